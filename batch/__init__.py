@@ -1,0 +1,1 @@
+"""Running a graph over many rows, resumably."""

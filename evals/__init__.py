@@ -1,0 +1,1 @@
+"""Data sets, metrics, comparisons and benchmarks."""

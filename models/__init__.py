@@ -1,0 +1,1 @@
+"""The one way to ask a chat model and read its answer."""

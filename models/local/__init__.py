@@ -1,0 +1,1 @@
+"""The engine behind `hf:` models. Importing its modules imports torch."""

@@ -1,0 +1,1 @@
+"""Files and pages turned into text or rows."""

@@ -1,0 +1,52 @@
+"""The errors that Rhetograph raises. Each message names the cause and the cure."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Literal
+
+from pydantic import ValidationError
+
+Cause = Literal["key", "quota", "unreachable", "timeout", "rate_limit", "server", "model", "request"]
+
+
+class RhetographError(Exception):
+    """The base of every error that Rhetograph raises on purpose."""
+
+
+class InputError(RhetographError):
+    """A text, file, name or option that can't be used as given."""
+
+
+class ModelError(RhetographError):
+    """A model that couldn't be loaded or reached, or that turned the request down."""
+
+    def __init__(self, message: str, cause: Cause = "model") -> None:
+        super().__init__(message)
+        self.cause: Cause = cause
+
+    @property
+    def passing(self) -> bool:
+        """Whether the same request may succeed later."""
+        return self.cause in ("unreachable", "timeout", "rate_limit", "server")
+
+
+class StoreError(RhetographError):
+    """A store that can't be opened, read or written."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that isn't among `known`, which suggests the nearest."""
+    names = sorted(known)
+    nearest = get_close_matches(str(name), names, n=1)
+    cure = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+    return InputError(f"Unknown {kind} {name!r}. {cure}")
+
+
+def invalid(what: str, error: ValidationError) -> InputError:
+    """The error for a failed validation. It names each field, and never repeats the value."""
+    faults: list[str] = []
+    for fault in error.errors():
+        field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
+        message = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        faults.append(f"{field.lstrip('.')}: {message}" if field else message)
+    return InputError(f"Invalid {what}: {'; '.join(faults)}.")
