@@ -93,6 +93,7 @@ def _heads(sample: Sequence[Line], place: int, names: Collection[str]) -> bool:
         return False
     # A line as wide as this one is a title only if it reads like one: "Export, May 2024".
     as_wide = [above for above in sample[:place] if _filled(above) >= _filled(line)]
-    if not all(re.search(r"\d{4}|:|^#", " ".join(above.cells)) for above in as_wide):
+    titled = all(re.search(r"\d{4}|:|^#", " ".join(above.cells)) for above in as_wide)
+    if not titled and (_filled(line) > 1 or place > 3):
         return False
     return not any(re.fullmatch(r"[\d\W]+|.{60,}|.*[.!]", c.strip("# ")) for c in line.cells)

@@ -84,6 +84,10 @@ def test_a_lone_column_keeps_its_unquoted_punctuation(table, texts):
     assert cells(table("\n".join(["Text", *texts]))) == [{"Text": text} for text in texts]
 
 
+def test_a_lone_column_may_have_a_title(table):
+    assert cells(table("Reader survey\n\ntext\nFine\n")) == [{"text": "Fine"}]
+
+
 def test_a_cell_that_says_comment_is_not_a_header(table):
     found = table("kind,words\ncomment,Hello\nreply,Hi\ncomment,Bye\n")
     assert (found.columns, len(found)) == (("kind", "words"), 3)
