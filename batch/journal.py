@@ -1,0 +1,187 @@
+"""A run on disk: its settings, and each row appended as it finishes."""
+
+import json
+import os
+from array import array
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..schemas.errors import InputError
+
+FORMAT = 1
+
+Record = dict[str, Any]
+"""A graph's result, with `row` and `input`."""
+
+_SETTINGS, _ROWS = "run.json", "rows.jsonl"
+
+
+class Run:
+    """What a run has recorded. Iterating gives its records in the order of the input.
+
+    Only each record's place in the file is held in memory. A row that was tried again appears in
+    the file again, and its last line counts.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._load()
+
+    def _load(self) -> None:
+        stored = _stored_settings(self.folder)
+        self.settings: dict[str, Any] = stored.get("settings", {})
+        self.total: int = stored.get("total", 0)
+        self.spent: dict[str, Any] = {}
+        """The usage of every call that was paid for, and the seconds, over all sittings."""
+        self._places = array("q", [-1]) * self.total
+        self._failed: dict[int, bool] = {}
+        self._end = 0
+        if stored and (self.folder / _ROWS).exists():
+            with (self.folder / _ROWS).open("rb") as file:
+                # A last line without its end was cut off by a kill or a full disk.
+                for line in (line for line in file if line.endswith(b"\n")):
+                    self._note(_entry(line), len(line))
+
+    @property
+    def done(self) -> int:
+        """How many rows are recorded, failed ones included."""
+        return self.total - self._places.count(-1)
+
+    def __iter__(self) -> Iterator[Record]:
+        return self.records(row for row in range(1, self.total + 1) if self._places[row - 1] >= 0)
+
+    def records(self, rows: Iterator[int]) -> Iterator[Record]:
+        """The records of `rows`, each of which must be recorded."""
+        with ExitStack() as stack:
+            file = None
+            for row in rows:
+                file = file or stack.enter_context((self.folder / _ROWS).open("rb"))
+                file.seek(self._places[row - 1])
+                yield json.loads(file.readline())["record"]
+
+    def has(self, row: int) -> bool:
+        """Whether `row` is recorded."""
+        return row <= self.total and self._places[row - 1] >= 0
+
+    def failed(self) -> int:
+        """How many rows have the status `error`."""
+        return len(self._failed)
+
+    def to_retry(self) -> set[int]:
+        """The rows that failed for a cause that may pass."""
+        return {row for row, passing in self._failed.items() if passing}
+
+    def changes(self, settings: Mapping[str, Any]) -> list[str]:
+        """How `settings` differ from this run's, in words."""
+        was, now = _flat(self.settings), _flat(json.loads(json.dumps(settings)))
+        return [
+            "the input has changed"
+            if key == "input"
+            else f"{key} was {_short(was.get(key))} and is now {_short(now.get(key))}"
+            for key in {**was, **now}
+            if was.get(key) != now.get(key)
+        ]
+
+    def _note(self, entry: Mapping[str, Any], size: int) -> None:
+        if record := entry.get("record"):
+            self._places[record["row"] - 1] = self._end
+            self._failed.pop(record["row"], None)
+            if record["status"] == "error":
+                self._failed[record["row"]] = entry["retry"]
+        self.spent = entry.get("spent", self.spent)
+        self._end += size
+
+
+class Journal(Run):
+    """A run that this process alone may write to. Get one from `open_journal`."""
+
+    def start(self, settings: Mapping[str, Any], total: int) -> None:
+        """Forget what was recorded, and begin a run of `total` rows."""
+        (self.folder / _ROWS).write_bytes(b"")
+        draft = self.folder / f"{_SETTINGS}.new"
+        with draft.open("w", encoding="ascii") as file:
+            json.dump({"format": FORMAT, "total": total, "settings": settings}, file, indent=2)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.folder / _SETTINGS)
+        self._load()
+
+    def add(self, record: Record, *, retry: bool = False) -> None:
+        """Record a row. With `retry`, the next sitting tries it again."""
+        self._append({"record": record, "retry": retry})
+
+    def save(self, spent: Mapping[str, Any]) -> None:
+        """Note what has been paid so far, and make everything safe from a power cut."""
+        self._append({"spent": dict(spent)}, sync=True)
+
+    def _append(self, entry: Mapping[str, Any], *, sync: bool = False) -> None:
+        line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
+        with (self.folder / _ROWS).open("ab") as file:
+            if file.tell() != self._end:
+                file.truncate(self._end)
+            file.write(line)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+        self._note(entry, len(line))
+
+
+@contextmanager
+def open_journal(folder: Path, name: object) -> Generator[Journal, None, None]:
+    """The journal in `folder`, locked. `name` is what the user calls the run."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "run.lock").acquire(timeout=0)
+    except Timeout:
+        raise busy(name) from None
+    with lock:
+        yield Journal(folder)
+
+
+def busy(name: object) -> InputError:
+    """The error for a run that another process holds."""
+    return InputError(
+        f"Another process is already running on {name}. Wait for it, or choose another output."
+    )
+
+
+def read_run(folder: str | os.PathLike[str]) -> Run:
+    """The run in `folder`, as far as it has got. Calls no model, and takes no lock."""
+    if not (Path(folder) / _SETTINGS).is_file():
+        raise InputError(f"There is no run in {folder}: it has no {_SETTINGS}.")
+    return Run(Path(folder))
+
+
+def _stored_settings(folder: Path) -> dict[str, Any]:
+    path = folder / _SETTINGS
+    if not path.exists():
+        return {}
+    stored = _entry(path.read_bytes())
+    if isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
+        raise InputError(f"The run in {folder} was made by a newer Rhetograph. Upgrade to use it.")
+    if not {"format", "total", "settings"} <= stored.keys():
+        raise InputError(f"{path} isn't a run's settings. Remove it, or choose another output.")
+    return stored
+
+
+def _entry(line: bytes) -> dict[str, Any]:
+    """A damaged line holds nothing, so its row is simply run again."""
+    try:
+        entry = json.loads(line)
+    except ValueError:
+        return {}
+    return entry if isinstance(entry, dict) else {}
+
+
+def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
+    rest = {key: value for key, value in settings.items() if key not in ("options", "layout")}
+    return {**settings.get("options", {}), **rest}
+
+
+def _short(value: object) -> str:
+    text = "not set" if value is None else repr(value)
+    return text if len(text) <= 80 else text[:79] + "…"

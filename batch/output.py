@@ -1,0 +1,109 @@
+"""The user's output file, which follows the journal.
+
+It always holds the start of what the journal would write. That is how a file is known to be this
+run's, and why a row cut off by a kill is neither lost nor doubled.
+"""
+
+import sys
+from collections.abc import Container, Generator, Iterator
+from contextlib import contextmanager
+from itertools import chain, count, takewhile
+from pathlib import Path
+from typing import BinaryIO
+
+from ..schemas.errors import InputError
+from . import formats
+from .journal import Run, busy
+
+
+class Output:
+    """An open output file. Get one from `open_output`."""
+
+    def __init__(self, file: BinaryIO, run: Run, *, new: bool) -> None:
+        self.new = new
+        """Whether the file didn't exist until now."""
+        self._file, self._run = file, run
+        self._next, self._end = 1, 0
+
+    def is_ours(self) -> bool:
+        """Whether the file holds nothing but what the run wrote there."""
+        self._file.seek(0)
+        for piece in self._pieces(()):
+            found = self._file.read(len(piece))
+            if found != piece:
+                return piece.startswith(found)
+        return not self._file.read(1)
+
+    def clear(self) -> None:
+        """Empty the file."""
+        self._file.truncate(0)
+
+    def rewind(self, waiting: Container[int]) -> None:
+        """Cut the file back to its whole rows before the first of those `waiting` for a retry."""
+        size = self._file.seek(0, 2)
+        self._next, self._end = 1, 0
+        for row, piece in enumerate(self._pieces(waiting)):
+            if self._end + len(piece) > size:
+                break
+            self._next, self._end = row + 1, self._end + len(piece)
+        self._file.truncate(self._end)
+        if not self._end:
+            self._write(formats.header(self._run.settings["layout"]))
+
+    def catch_up(self, waiting: Container[int] = ()) -> None:
+        """Append the recorded rows that are next in order, up to the first one `waiting`."""
+        for piece in self._lines(self._next, waiting):
+            self._write(piece)
+            self._next += 1
+
+    def _write(self, piece: bytes) -> None:
+        rest = memoryview(piece)
+        try:
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError:
+            self._file.truncate(self._end)
+            raise
+        self._end += len(piece)
+
+    def _pieces(self, waiting: Container[int]) -> Iterator[bytes]:
+        return chain([formats.header(self._run.settings.get("layout"))], self._lines(1, waiting))
+
+    def _lines(self, first: int, waiting: Container[int]) -> Iterator[bytes]:
+        rows = takewhile(lambda row: self._run.has(row) and row not in waiting, count(first))
+        layout = self._run.settings.get("layout")
+        return (formats.line(record, layout) for record in self._run.records(rows))
+
+
+def check_path(out: Path, source: Path) -> None:
+    """Raise `InputError` if `out` can't be the output for `source`."""
+    if out.suffix.lower() not in (".jsonl", ".ndjson", ".csv"):
+        raise InputError(f"The output must be a .jsonl or a .csv file, and {out} is neither.")
+    if out.exists() and not out.is_file():
+        raise InputError(f"{out} isn't a regular file. Choose another output.")
+    if out.exists() and out.samefile(source):
+        raise InputError(f"{out} is the input, which is never overwritten. Choose another output.")
+
+
+@contextmanager
+def open_output(path: Path, run: Run) -> Generator[Output, None, None]:
+    """The file at `path`, created if need be and otherwise untouched."""
+    new = not path.exists()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("a+b", buffering=0)
+    except OSError as error:
+        raise InputError(
+            f"{path} can't be written: {error.strerror}. Close it if it is open in another "
+            "program, or choose another output."
+        ) from error
+    with file:
+        if sys.platform != "win32":
+            import fcntl
+
+            # The journal's lock isn't seen by a process with another RHETOGRAPH_HOME.
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise busy(path) from None
+        yield Output(file, run, new=new)
