@@ -1,1 +1,5 @@
-"""Data sets, metrics, comparisons and benchmarks."""
+"""Data sets, scores and comparisons."""
+
+from .datasets import load_dataset
+
+__all__ = ["load_dataset"]
