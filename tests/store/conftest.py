@@ -1,0 +1,36 @@
+import pytest
+
+from rhetograph.retrieval import Example, ExampleStore
+
+EXAMPLES = {
+    "ad_hominem": [
+        "Ignore her budget plan, she failed maths at school.",
+        "His view on the bridge is worthless because he is a rude man.",
+        "Only a fool with that haircut would argue for longer library hours.",
+    ],
+    "ad_populum": [
+        "Everyone in town drinks this tea, so it must cure colds.",
+        "Millions bought the phone, so it is the best phone.",
+        "All my neighbours paint their doors green, so green is correct.",
+    ],
+    "false_dilemma": [
+        "Either we close the park or crime takes over the town.",
+        "You can back the merger or watch the company die.",
+        "Either you love the anthem or you hate the country.",
+    ],
+}
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("RHETOGRAPH_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("RHETOGRAPH_EMBEDDER", "hashed")
+    monkeypatch.delenv("RHETOGRAPH_CHROMA_URL", raising=False)
+
+
+@pytest.fixture
+def store():
+    """Three labels with three examples each, and nothing learned."""
+    made = ExampleStore("mine")
+    made.add(Example(text=text, label=label) for label in EXAMPLES for text in EXAMPLES[label])
+    return made
