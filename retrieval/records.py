@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints
 
+from ..schemas.taxonomy import Taxonomy, taxonomy_named
+
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -115,9 +117,12 @@ class Header(Frozen):
     kind: Literal["store"] = "store"
     format: int = 1
     embedder: str | None = None
-    taxonomy: str | dict[str, JsonValue] | None = Field(
+    taxonomy: str | Taxonomy | None = Field(
         default=None, description="A built-in taxonomy's name, or a user's own in full."
     )
+
+    def load_taxonomy(self) -> Taxonomy | None:
+        return taxonomy_named(self.taxonomy) if isinstance(self.taxonomy, str) else self.taxonomy
 
 
 class Explanation(Frozen):

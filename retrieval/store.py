@@ -59,10 +59,7 @@ class ExampleStore:
     @property
     def taxonomy(self) -> Taxonomy | None:
         """The taxonomy that its fallacies were last added under."""
-        kept = self._contents().header.taxonomy if self.exists else None
-        if isinstance(kept, dict):
-            return Taxonomy.model_validate(kept)
-        return load_taxonomy(kept) if kept else None
+        return self._contents().header.load_taxonomy() if self.exists else None
 
     @property
     def fingerprint(self) -> str:
@@ -270,8 +267,8 @@ def _merged(old: Record | None, new: Record) -> Record:
     return old.model_copy(update=new.model_dump(include={"explanation", "explained_by"}))
 
 
-def _portable(taxonomy: Taxonomy) -> str | dict[str, Any]:
+def _portable(taxonomy: Taxonomy) -> str | Taxonomy:
     """A user's own taxonomy travels inside the store, so that its file needn't."""
     if taxonomy.name in BUILT_IN and taxonomy == load_taxonomy(taxonomy.name):
         return taxonomy.name
-    return taxonomy.model_dump(mode="json", exclude_defaults=True)
+    return taxonomy

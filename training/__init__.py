@@ -1,1 +1,5 @@
-"""Filling a store."""
+"""Filling a store: adding examples, learning patterns, fitting calibration."""
+
+from .adding import add_examples
+
+__all__ = ["add_examples"]

@@ -1,0 +1,163 @@
+"""Adding labelled examples to a store."""
+
+import json
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..evals.datasets import Dataset, Item, load_dataset
+from ..evals.datasets.catalogue import SOURCES
+from ..readers.columns import find_column
+from ..retrieval import Example, ExampleStore, files
+from ..retrieval.records import wording
+from ..schemas.errors import InputError, StoreError, invalid
+from ..schemas.home import is_name
+from ..schemas.inputs import FallacyInput, StanceInput
+from ..schemas.taxonomy import Taxonomy, load_taxonomy
+
+Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+
+
+def add_examples(
+    store: str | Path | ExampleStore,
+    source: Source,
+    *,
+    taxonomy: str | Path | Taxonomy | None = None,
+    topic: str | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    path: str | os.PathLike[str] | None = None,
+) -> dict[str, Any]:
+    """Add a labelled file, a data set's train split, a store's export, or a list of dicts.
+
+    Labels may go by any alias, in `taxonomy` (by default the store's, else `general`). `topic`
+    serves stance rows that have none, and `path` leads to a data set's files. One bad row is an
+    `InputError`, and then nothing is added. Returns `store`, `read`, `added` and `warnings`.
+    """
+    store = store if isinstance(store, ExampleStore) else ExampleStore(store)
+    if not isinstance(source, str | os.PathLike):
+        with tempfile.TemporaryDirectory() as folder:
+            rows = Path(folder) / "rows.jsonl"
+            rows.write_text("".join(json.dumps(dict(row), default=str) + "\n" for row in source))
+            columns = {"text_column": text_column, "label_column": label_column}
+            return add_examples(store, rows, taxonomy=taxonomy, topic=topic, path=path, **columns)
+    if source not in SOURCES and _is_export(Path(source)):
+        return _add_export(store, Path(source))
+    dataset = _train_split(store, source, taxonomy, text_column, label_column, path)
+    examples = [_example(dataset, row, item, topic) for row, item in enumerate(dataset, 1)]
+    added = store.add(examples, taxonomy=dataset.taxonomy)
+    warnings = [*_notes(dataset), *_conflicts(store, examples)]
+    return {"store": store.name, "read": len(examples), "added": added, "warnings": warnings}
+
+
+def _is_export(path: Path) -> bool:
+    with suppress(OSError, ValueError, TypeError, KeyError), path.open("rb") as file:
+        first = json.loads(file.readline(2_000_000))
+        return first["kind"] == "store" and "format" in first
+    return False
+
+
+def _add_export(store: ExampleStore, path: Path) -> dict[str, Any]:
+    try:
+        export = files.read(path)
+    except StoreError as error:
+        raise InputError(str(error)) from error
+    added = store.add(export.records.values(), taxonomy=export.header.load_taxonomy())
+    return {"store": store.name, "read": len(export.records), "added": added, "warnings": []}
+
+
+def _train_split(
+    store: ExampleStore,
+    source: str | os.PathLike[str],
+    taxonomy: str | Path | Taxonomy | None,
+    text_column: str | None,
+    label_column: str | None,
+    path: str | os.PathLike[str] | None,
+) -> Dataset:
+    load = partial(load_dataset, source, text_column=text_column, label_column=label_column)
+    if isinstance(source, str) and source in SOURCES:
+        _check_benchmark(source, taxonomy)
+        return load("train", path=path)
+    if isinstance(source, str) and is_name(source) and not Path(source).is_file():
+        return load()  # It names the nearest data set.
+    try:
+        dataset = load("all", path=path, taxonomy=taxonomy or store.taxonomy)
+    except InputError as fault:
+        # The store's taxonomy is for its fallacies, and this may be a file of stances.
+        if taxonomy or not store.taxonomy:
+            raise
+        try:
+            dataset = load("all", path=path)
+        except InputError as other:
+            raise (other if "stance label" in str(other) else fault) from None
+        if dataset.task == "fallacy":
+            raise
+    _check_task(dataset.name, dataset.task)
+    return dataset.reload("train") if "train" in dataset.splits else dataset
+
+
+def _check_benchmark(name: str, taxonomy: str | Path | Taxonomy | None) -> None:
+    benchmark = SOURCES[name]
+    _check_task(name, benchmark.task)
+    if "train" not in benchmark.splits:
+        raise InputError(
+            f"{name} has no train split, and its test rows in a store would spoil its scores. "
+            "Add another data set, or a file."
+        )
+    if taxonomy and load_taxonomy(taxonomy).name != benchmark.taxonomy:
+        raise InputError(f"{name} comes with its own labels. Name a taxonomy for a file only.")
+
+
+def _check_task(name: str, task: str) -> None:
+    if task not in ("fallacy", "stance"):
+        raise InputError(
+            f"{name} has {task} labels, and a store holds fallacy and stance examples. "
+            "If these are fallacies of your own, give their taxonomy."
+        )
+
+
+def _example(dataset: Dataset, row: int, item: Item, topic: str | None) -> Example:
+    source = dataset.name if dataset.split == "all" else f"{dataset.name} {dataset.split}"
+    column = find_column(tuple(item.columns), ["explanation"]) if item.columns else None
+    explanation = item.columns[column].strip() if column else ""
+    fields: dict[str, Any] = {"explanation": explanation or None, "source": source}
+    try:
+        if dataset.task == "stance":
+            unset = not item.inputs.keys() & {"topic", "thesis"}
+            stance = StanceInput.model_validate(item.inputs | ({"topic": topic} if unset else {}))
+            fields["topic"] = stance.topic or stance.thesis
+        else:
+            parts = FallacyInput.model_validate(item.inputs).focus
+            fields["focus"] = tuple(parts or ())
+        return Example(text=item.text, label=item.labels[0], **fields)
+    except ValidationError as error:
+        raise invalid(f"row {row} of {source}", error) from None
+
+
+def _notes(dataset: Dataset) -> list[str]:
+    notes = [] if dataset.name in SOURCES else list(dataset.notes)
+    if dataset.name not in SOURCES and dataset.split == "train":
+        notes.append("The file has a split column, so only its train rows were added.")
+    if several := sum(len(item.labels) > 1 for item in dataset):
+        notes.append(f"Rows with several labels were stored under the first: {several}.")
+    return notes
+
+
+def _conflicts(store: ExampleStore, examples: list[Example]) -> list[str]:
+    labels: dict[object, set[str]] = defaultdict(set)
+    for example in store.records(Example):
+        labels[wording(example.passage), example.focus].add(example.label)
+    torn = {e.text for e in examples if len(labels[wording(e.passage), e.focus]) > 1}
+    if not torn:
+        return []
+    return [
+        f"Texts that are now stored under more than one label: {len(torn)}, such as "
+        f"{min(torn, key=len)[:80]!r}. `rhetograph store remove` takes out a wrong one."
+    ]
