@@ -44,6 +44,11 @@ class Contents:
         return digest(sorted(self.examples))
 
     @cached_property
+    def revision(self) -> str:
+        others = (r for r in self.records.values() if not isinstance(r, Example))
+        return digest(self.fingerprint, [record.model_dump() for record in others])
+
+    @cached_property
     def copies(self) -> dict[str, set[str]]:
         """The ids of the examples, by their wording."""
         found: dict[str, set[str]] = {}

@@ -14,7 +14,7 @@ from . import files
 from .encoders import DEFAULT_EMBEDDER, Vectors
 from .index import drop_indexes
 from .places import STARTER, STARTER_FOLDER, locate, missing
-from .records import Example, Explanation, Header, Pattern, Record
+from .records import Example, Explanation, Header, Pattern, Record, digest
 from .search import Covering, Match, Retriever, Search
 from .vectors import embed
 
@@ -65,6 +65,11 @@ class ExampleStore:
     def fingerprint(self) -> str:
         """A hash of its examples' texts and labels. Explanations and patterns don't change it."""
         return self._contents().fingerprint
+
+    @property
+    def revision(self) -> str:
+        """A hash of its embedder and all its records, apart from the examples' explanations."""
+        return digest(self.embedder, self._contents().revision)
 
     def records(self, kind: type[Kind] | None = None) -> list[Kind]:
         """Its records in the order they were added: all, or those of one class."""

@@ -28,10 +28,13 @@ def test_texts_come_back_word_for_word(tmp_path):
     assert [e.text for e in ExampleStore(str(tmp_path / "a folder")).records(Example)] == [text]
 
 
-def test_the_fingerprint_follows_the_examples_alone(store):
-    before = store.fingerprint
-    store.add([Pattern(label="ad_populum", text="Everyone does [X].")])
+def test_the_fingerprint_follows_the_examples_and_the_revision_the_patterns_too(store):
+    before, revision = store.fingerprint, store.revision
     store.keep_explanation(store.records(Example)[0], "It attacks her.", "m")
+    store.add([])
+    assert store.revision == revision
+    store.add([Pattern(label="ad_populum", text="Everyone does [X].")])
+    assert store.revision != revision
     assert store.fingerprint == before
     store.add([NEW])
     assert store.fingerprint != before
