@@ -6,7 +6,9 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-Cause = Literal["key", "quota", "unreachable", "timeout", "rate_limit", "server", "model", "request"]
+Cause = Literal[
+    "key", "quota", "unreachable", "timeout", "rate_limit", "server", "model", "request"
+]
 
 
 class RhetographError(Exception):
