@@ -1,0 +1,71 @@
+"""PCoT, and the baselines that its paper compares it with."""
+
+from ..nodes.disinformation import (
+    DISINFORMATION,
+    answer_question,
+    classify_by_method,
+    classify_verified,
+    detect_and_classify,
+    detect_persuasion,
+    draft,
+    plan_questions,
+    rephrase_and_classify,
+)
+from ..nodes.rounds import query_certainty
+from ..schemas.options import ClassifyOptions
+from ..schemas.scheme_options import DisinformationOptions, PcotOptions
+from .scheme import Scheme
+
+DIRECT = Scheme(
+    name="disinformation_direct",
+    summary="Ask whether the text is disinformation.",
+    source="The PCoT paper, section 4.2 (VaN, Z-CoT, DeF-SpeC)",
+    task=DISINFORMATION,
+    options=DisinformationOptions,
+    calls="1",
+    steps=(classify_by_method("disinformation/direct"), query_certainty),
+    departures="The negative label is `not_flagged`, since a calm lie passes.",
+)
+RAR = Scheme(
+    name="disinformation_rar",
+    summary="Have the model rephrase the question, then answer it.",
+    source="The PCoT paper, section 6.1 (Rephrase and Respond)",
+    task=DISINFORMATION,
+    options=ClassifyOptions,
+    calls="1",
+    steps=(rephrase_and_classify, query_certainty),
+)
+COVE = Scheme(
+    name="disinformation_cove",
+    summary="Draft a verdict, check it with separately answered questions, then decide.",
+    source="The PCoT paper, section 6.1 (Chain-of-Verification)",
+    task=DISINFORMATION,
+    options=ClassifyOptions,
+    calls="4 to 6",
+    steps=(draft, plan_questions, answer_question, classify_verified, query_certainty),
+    departures="At most three questions are followed up. Their answers come from the model's "
+    "memory, not from evidence.",
+)
+PCOT = Scheme(
+    name="disinformation_pcot",
+    summary="Find the persuasion in the text, then judge it with that analysis at hand.",
+    source="The PCoT paper, section 3",
+    task=DISINFORMATION,
+    options=PcotOptions,
+    calls="2",
+    steps=(detect_persuasion, classify_by_method("disinformation/pcot"), query_certainty),
+    departures="If the first stage can't be read, the second is shown its raw reply, `strategies` "
+    "is null, and a warning says so. Another warning says when no persuasion was found, where the "
+    "paper's F1 falls from 0.85 to 0.39.",
+)
+PCOT_SINGLE_STEP = Scheme(
+    name="disinformation_pcot_single_step",
+    summary="Find the persuasion and judge the text in one call.",
+    source="The PCoT paper, Table 4",
+    task=DISINFORMATION,
+    options=DisinformationOptions,
+    calls="1",
+    steps=(detect_and_classify, query_certainty),
+)
+
+SCHEMES = (DIRECT, RAR, COVE, PCOT, PCOT_SINGLE_STEP)

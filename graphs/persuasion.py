@@ -1,0 +1,30 @@
+"""The persuasion schemes of the PCoT paper."""
+
+from ..nodes.persuasion import PERSUASION, detect_persuasion, detect_strategy, gather
+from ..nodes.rounds import query_certainty
+from ..schemas.scheme_options import MultitaskOptions, PerStrategyOptions
+from .scheme import Scheme
+
+MULTITASK = Scheme(
+    name="persuasion_multitask",
+    summary="Ask about all six persuasion strategies at once.",
+    source="The PCoT paper, section 4.1 and appendix E (DMT, MT, Base MT)",
+    task=PERSUASION,
+    options=MultitaskOptions,
+    calls="1",
+    steps=(detect_persuasion, query_certainty),
+    departures="The definitions are our own. The label is `persuasion` if any strategy is present.",
+)
+PER_STRATEGY = Scheme(
+    name="persuasion_per_strategy",
+    summary="Ask about each persuasion strategy on its own, in parallel.",
+    source="The PCoT paper, section 4.1 and appendix E (DTAT, TAT, TATB)",
+    task=PERSUASION,
+    options=PerStrategyOptions,
+    calls="6",
+    steps=(detect_strategy, gather, query_certainty),
+    departures="A strategy whose answer can't be read has `present` null, and `no_persuasion` "
+    "needs all six answers.",
+)
+
+SCHEMES = (MULTITASK, PER_STRATEGY)

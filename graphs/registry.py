@@ -1,0 +1,23 @@
+"""The catalogue: every graph, by name."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from ..schemas.errors import unknown
+from . import disinformation, fallacy, persuasion, stance
+from .scheme import Scheme
+
+_SCHEMES = (
+    *fallacy.SCHEMES,
+    *stance.SCHEMES,
+    *persuasion.SCHEMES,
+    *disinformation.SCHEMES,
+)
+
+catalogue: Mapping[str, Scheme] = MappingProxyType({scheme.name: scheme for scheme in _SCHEMES})
+
+
+def scheme_named(name: str) -> Scheme:
+    if name not in catalogue:
+        raise unknown("graph", name, catalogue)
+    return catalogue[name]

@@ -1,0 +1,23 @@
+"""Prompts: the templates in `prompts/`, filled in."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ..models.fence import fenced
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("prompts")),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+# Whatever a user wrote goes through this filter, and after everything that is fixed.
+_templates.filters["data"] = fenced
+
+
+def render(prompt: str, /, **variables: Any) -> str:
+    """The text of `prompts/<prompt>.jinja`. Values are inserted as they are, never evaluated."""
+    return _templates.get_template(f"{prompt}.jinja").render(variables).strip()
