@@ -1,0 +1,66 @@
+"""The `rhetograph` command. Commands import what they need when they run, so `--help` is quick."""
+
+import io
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from ..schemas.errors import InputError, RhetographError
+from .commands.run import run
+from .commands.schemes import schemes
+from .console import err, plain
+
+app = typer.Typer(
+    help="Find fallacies, persuasion, disinformation and stance in text.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(run)
+app.command()(schemes)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"rhetograph {version('rhetograph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def global_flags(
+    _debug: Annotated[
+        bool, typer.Option("--debug", help="Show a traceback on an error. It may stand anywhere.")
+    ] = False,
+    _version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0 after a result, 1 if the model or the run failed, 2 for bad usage or input."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    flags = [argument for argument in arguments[:end] if argument != "--debug"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(flags + arguments[end:], prog_name="rhetograph")
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except Exception as error:
+        if len(flags) < end:
+            raise
+        from ..models.faults import redact
+
+        known = isinstance(error, RhetographError)
+        message = str(error) if known else f"{type(error).__name__}: {error}. --debug shows more."
+        err.print(plain("Error:", "bold red"), plain(redact(message)), soft_wrap=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

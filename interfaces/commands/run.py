@@ -1,0 +1,64 @@
+"""`rhetograph run`: one text, one scheme."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ...schemas.errors import InputError
+from ..console import out, print_json, showing_progress
+from ..flags import (
+    GraphArgument,
+    JsonFlag,
+    ModelFlag,
+    SetFlag,
+    StoreFlag,
+    TaxonomyFlag,
+    build_options,
+)
+from ..result_view import result_view
+
+_MOST_BYTES = 4_000_000
+
+
+def run(
+    graph: GraphArgument,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for standard input.")],
+    topic: Annotated[str | None, typer.Option(help="For stance: what the debate is about.")] = None,
+    thesis: Annotated[str | None, typer.Option(help="For stance: the claim in dispute.")] = None,
+    focus: Annotated[
+        list[str] | None, typer.Option(help="For fallacies: a quoted part to judge. Repeatable.")
+    ] = None,
+    model: ModelFlag = None,
+    store: StoreFlag = None,
+    taxonomy: TaxonomyFlag = None,
+    settings: SetFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run one graph on one text."""
+    from ...graphs import build
+    from ...graphs.registry import scheme_named
+
+    inputs = scheme_named(graph).task.input.model_fields
+    given = {"text": text, "topic": topic, "thesis": thesis, "focus": focus}
+    given = {name: value for name, value in given.items() if value is not None}
+    for name in given.keys() - inputs.keys():
+        raise InputError(f"{graph} takes no {name}. Its input is: {', '.join(inputs)}.")
+    runnable = build(graph, **build_options(settings, model=model, store=store, taxonomy=taxonomy))
+    if text == "-":
+        given["text"] = _standard_input()
+    with showing_progress():
+        result = runnable.invoke(given)
+    if as_json:
+        print_json(result)
+    else:
+        out.print(result_view(result))
+
+
+def _standard_input() -> str:
+    from ...readers.decoding import decode
+
+    data = sys.stdin.buffer.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise InputError(f"Standard input is too long: the limit is {_MOST_BYTES:,} bytes.")
+    return decode(data, "standard input").rstrip("\r\n")
