@@ -38,7 +38,8 @@ class Run:
         self.spent: dict[str, Any] = {}
         """The usage of every call that was paid for, and the seconds, over all sittings."""
         self._places = array("q", [-1]) * self.total
-        self._failed: dict[int, bool] = {}
+        self._failed: set[int] = set()
+        self._retry: set[int] = set()
         self._end = 0
         if stored and (self.folder / _ROWS).exists():
             with (self.folder / _ROWS).open("rb") as file:
@@ -72,8 +73,8 @@ class Run:
         return len(self._failed)
 
     def to_retry(self) -> set[int]:
-        """The rows that failed for a cause that may pass."""
-        return {row for row, passing in self._failed.items() if passing}
+        """The rows that failed, wholly or in part, for a cause that may pass."""
+        return set(self._retry)
 
     def changes(self, settings: Mapping[str, Any]) -> list[str]:
         """How `settings` differ from this run's, in words."""
@@ -88,16 +89,18 @@ class Run:
 
     def _note(self, entry: Mapping[str, Any], size: int) -> None:
         if record := entry.get("record"):
-            self._places[record["row"] - 1] = self._end
-            self._failed.pop(record["row"], None)
-            if record["status"] == "error":
-                self._failed[record["row"]] = entry["retry"]
+            row = record["row"]
+            self._places[row - 1] = self._end
+            (self._failed.add if record["status"] == "error" else self._failed.discard)(row)
+            (self._retry.add if entry["retry"] else self._retry.discard)(row)
         self.spent = entry.get("spent", self.spent)
         self._end += size
 
 
 class Journal(Run):
     """A run that this process alone may write to. Get one from `open_journal`."""
+
+    _unsaved = False
 
     def start(self, settings: Mapping[str, Any], total: int) -> None:
         """Forget what was recorded, and begin a run of `total` rows."""
@@ -116,7 +119,8 @@ class Journal(Run):
 
     def save(self, spent: Mapping[str, Any]) -> None:
         """Note what has been paid so far, and make everything safe from a power cut."""
-        self._append({"spent": dict(spent)}, sync=True)
+        if self._unsaved or spent["usage"] != self.spent.get("usage"):
+            self._append({"spent": dict(spent)}, sync=True)
 
     def _append(self, entry: Mapping[str, Any], *, sync: bool = False) -> None:
         line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
@@ -128,6 +132,7 @@ class Journal(Run):
                 file.flush()
                 os.fsync(file.fileno())
         self._note(entry, len(line))
+        self._unsaved = not sync
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ..schemas.errors import InputError, RhetographError
+from .commands.batch import batch
 from .commands.run import run
 from .commands.schemes import schemes
 from .console import err, plain
@@ -21,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run)
+app.command()(batch)
 app.command()(schemes)
 
 

@@ -1,0 +1,110 @@
+"""A graph run over a user's file."""
+
+import hashlib
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from ..readers.tables import Table
+from ..schemas.errors import InputError, unknown
+from ..schemas.home import data_folder
+from .engines import on_threads
+from .estimate import estimate
+from .file_items import FileItems
+from .formats import Layout
+from .jobs import Job
+from .journal import Run
+from .on_ray import on_ray
+from .output import check_path
+from .plan import Plan, make_plan
+from .runner import run_items, settings_of
+
+_Path = str | os.PathLike[str]
+
+
+def run_batch(
+    graph: str,
+    file: _Path,
+    out: _Path | None = None,
+    *,
+    model: Any = None,
+    example_store: Any = None,
+    text_column: str | None = None,
+    topic: str | None = None,
+    thesis: str | None = None,
+    topic_column: str | None = None,
+    thesis_column: str | None = None,
+    concurrency: int | None = None,
+    max_cost: float | None = None,
+    dry_run: bool = False,
+    overwrite: bool = False,
+    cache: bool = True,
+    engine: Literal["threads", "ray"] = "threads",
+    workers: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """Run `graph` over every row of `file`, write one row for each to `out`, and return a summary.
+
+    `out` is a .jsonl or .csv file, and the same call resumes it. `model`, `example_store` and
+    `options` are those of `build`. A `dry_run` needs no `out`, writes nothing, asks no model, and
+    returns the `calls`, tokens and `cost_usd` to expect.
+
+    A row that fails has the status `error`. What would fail every row raises: `InputError` for
+    the file or a setting, `ModelError` for a bad key or a dead server.
+    """
+    if engine not in ("threads", "ray"):
+        raise unknown("engine", engine, ("threads", "ray"))
+    if workers is not None and (engine != "ray" or workers < 1):
+        raise InputError("The number of workers is for the Ray engine, and must be 1 or more.")
+    if out is None and not dry_run:
+        raise InputError("Name the output, a .jsonl or .csv file, with --out.")
+    plan = make_plan(Job(graph, model, example_store, options))
+    table = Table(file, [text_column])
+    items = FileItems(
+        table,
+        plan.input.model_fields,
+        {"text": text_column, "topic": topic_column, "thesis": thesis_column},
+        {"topic": topic, "thesis": thesis},
+    )
+    about: dict[str, Any] = {f"{field} column": name for field, name in items.columns.items()}
+    about |= {**items.values, "layout": None}
+    path = None if out is None else Path(out).expanduser()
+    if path:
+        check_path(path, table.path)
+        if path.suffix.lower() == ".csv":
+            about["layout"] = Layout(input=table.columns, result=_result_columns(plan))
+    if dry_run or not path:
+        run = Run(_folder(path)) if path and not overwrite else None
+        same = run if run and not run.changes(settings_of(plan, items, about)) else None
+        retry = same.to_retry() if same else set[int]()
+        report = estimate(
+            plan, items, lambda row: bool(same and same.has(row) and row not in retry)
+        )
+    else:
+        report = run_items(
+            plan,
+            items,
+            _folder(path),
+            about=about,
+            out=path,
+            concurrency=concurrency,
+            max_cost=max_cost,
+            cache=cache,
+            overwrite=overwrite,
+            progress=progress,
+            engine=partial(on_ray, workers=workers) if engine == "ray" else on_threads,
+        )
+    return report | {"warnings": table.notes + report["warnings"]}
+
+
+def _result_columns(plan: Plan) -> list[str]:
+    shown = plan.settings["options"].get("transcript")
+    keys = [key for key in plan.blank if key != "transcript" or shown]
+    return list(dict.fromkeys(["status", "label", "error", *keys]))
+
+
+def _folder(out: Path) -> Path:
+    """Where the journal of the run that writes `out` is kept."""
+    return data_folder("batches") / hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]

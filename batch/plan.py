@@ -1,0 +1,91 @@
+"""A job checked and built, with what a run needs to know of it."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json, to_jsonable_python
+
+from ..graphs import build
+from ..graphs.registry import scheme_named
+from ..models.loading import default_model, open_model
+from ..models.prices import cost_of
+from ..retrieval import ExampleStore
+from ..schemas.errors import InputError
+from ..schemas.results import Usage
+from ..schemas.taxonomy import Taxonomy, load_taxonomy
+from .jobs import Job
+from .journal import Record
+
+# Options that can't change an answer, and so may change between sittings.
+_INCIDENTAL = ("timeout",)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A job that is ready to run."""
+
+    job: Job
+    """The job with its model named and its taxonomy read, so that another machine can build it."""
+    graph: Any
+    input: type[BaseModel]
+    settings: dict[str, Any]
+    """All of the job that decides its results, as JSON."""
+    blank: Record
+    """The result of a row that failed."""
+    models: list[str]
+
+    @property
+    def in_process(self) -> bool:
+        """Whether a model's weights are loaded where the rows run."""
+        return any(name.startswith("hf:") for name in self.models)
+
+    @property
+    def unpriced(self) -> list[str]:
+        """The models whose price isn't known."""
+        return [name for name in self.models if cost_of(name, Usage(input_tokens=1)) is None]
+
+
+def make_plan(job: Job) -> Plan:
+    """Raises `InputError` for an unknown graph, model, store or option. Asks no model."""
+    scheme = scheme_named(job.graph)
+    if "text" not in scheme.task.input.model_fields:
+        raise InputError(f"{job.graph} doesn't take a text, so it can't be run over rows.")
+    given = dict(job.options)
+    if isinstance(given.get("taxonomy"), str | Path):
+        given["taxonomy"] = load_taxonomy(given["taxonomy"])
+    job = replace(job, options=given)
+    graph = build(job.graph, model=job.model, example_store=job.example_store, **given)
+    options = dict(scheme.options.model_validate(given))
+    models: list[str] = []
+    if "model" in options:
+        del options["model"]
+        job = replace(job, model=job.model or default_model())
+        models = [open_model(each).name for each in options.pop("models", ()) or [job.model]]
+    model = ", ".join(models) or None
+    store = None
+    if "store" in options:
+        store = _store(options.pop("store") or job.example_store)
+    settings = {"graph": job.graph, "model": model, "store": store}
+    settings["options"] = {k: _setting(v) for k, v in options.items() if k not in _INCIDENTAL}
+    blank = dict.fromkeys(scheme.task.result.model_fields) | {
+        "status": "error",
+        "label": None,
+        "scheme": job.graph,
+        "model": model,
+        "warnings": [],
+    }
+    return Plan(job, graph, scheme.task.input, settings, blank, models)
+
+
+def _store(given: Any) -> str:
+    store = given if isinstance(given, ExampleStore) else ExampleStore(given or "starter")
+    return f"{store.name} ({store.revision[:8]})"
+
+
+def _setting(value: Any) -> Any:
+    if isinstance(value, Taxonomy):
+        return f"{value.name} ({hashlib.sha256(to_json(value)).hexdigest()[:8]})"
+    return to_jsonable_python(value, fallback=lambda model: open_model(model).name)
