@@ -1,5 +1,7 @@
 """Data sets, scores and comparisons."""
 
+from .comparison import compare
 from .datasets import load_dataset
+from .evaluation import evaluate
 
-__all__ = ["load_dataset"]
+__all__ = ["compare", "evaluate", "load_dataset"]

@@ -26,6 +26,11 @@ class Answer:
         return self.result["status"]
 
     @property
+    def failed(self) -> bool:
+        """Whether the row went wrong, which abstaining isn't."""
+        return self.status not in ("ok", "abstained")
+
+    @property
     def predicted(self) -> str | None:
         """The label given. A row that isn't `ok` has none, and so is wrong."""
         return self.result.get("label") if self.status == "ok" else None

@@ -10,6 +10,10 @@ import typer
 
 from ..schemas.errors import InputError, RhetographError
 from .commands.batch import batch
+from .commands.check import check
+from .commands.compare import compare
+from .commands.data import data
+from .commands.evaluate import evaluate
 from .commands.run import run
 from .commands.schemes import schemes
 from .console import err, plain
@@ -21,8 +25,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(check)
 app.command()(run)
 app.command()(batch)
+app.command("eval")(evaluate)
+app.command()(compare)
+app.add_typer(data, name="data")
 app.command()(schemes)
 
 

@@ -94,6 +94,13 @@ class Dataset:
             raise InputError(f"No row of {self.name} meets all the conditions. Drop one.")
         return replace(self, items=items)
 
+    def on_subject(self, subject: Mapping[str, str]) -> Self:
+        """The items, each with this `topic` or `thesis`."""
+        if self.task != "stance":
+            raise InputError(f"A topic or a thesis goes with stance labels: {self.name} has none.")
+        items = (replace(item, inputs={**item.inputs, **subject}) for item in self)
+        return replace(self, items=identified(items))
+
     def only(self, labels: Sequence[str]) -> Self:
         """The items with one of these fallacies, under a taxonomy that offers no other."""
         if self.taxonomy is None:

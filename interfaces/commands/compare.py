@@ -1,0 +1,41 @@
+"""`rhetograph compare`: paired tests of runs, and schemes ranked across data sets."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...schemas.home import data_folder
+from ..console import print_json
+from ..flags import JsonFlag
+from ..run_flags import flag
+from ..score_sections import comparison_sections, ranking_sections
+from ..score_view import print_sections, print_warnings
+
+
+def compare(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN RUN...", help="Folders that `eval` made.")
+    ],
+    html: Annotated[Path | None, flag("--html", "Where to write the page.", "OUT")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare runs on the rows that they share."""
+    from ...evals.comparison import contests, judge
+    from ...evals.datasets.items import digest
+    from ..score_page import comparison_page, save_page
+
+    found = contests(runs)
+    comparison = judge(found)
+    if as_json:
+        print_json(comparison)
+    else:
+        for dataset in comparison["datasets"]:
+            print_sections(comparison_sections(dataset))
+        print_sections(ranking_sections(comparison))
+        print_warnings(comparison["warnings"])
+    if html is None:
+        data_folder("runs").mkdir(parents=True, exist_ok=True)
+        key = digest([str(run.absolute()) for run in runs])
+        html = data_folder("runs") / f"comparison-{key[:8]}.html"
+    save_page(html, comparison_page(comparison, found))

@@ -1,0 +1,45 @@
+"""Scores in a terminal."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich.table import Table
+
+from .console import err, out, plain
+from .score_sections import Section, Summary, run_facts, run_heading, run_sections
+
+_ROWS_SHOWN = 40
+
+
+def print_run(summary: Summary) -> None:
+    """A run's scores and one-line facts first, then its other tables."""
+    title, subtitle = run_heading(summary)
+    out.print(plain(title, "bold"), plain(subtitle), sep="\n")
+    scores, *others = run_sections(summary)
+    print_sections([scores])
+    facts = Table.grid(padding=(0, 2))
+    for name, fact in run_facts(summary):
+        facts.add_row(plain(name, "bold"), plain(fact))
+    out.print("", facts)
+    print_sections(others)
+
+
+def print_sections(sections: Iterable[Section]) -> None:
+    """Each table under its title. Cells wrap and are never cut."""
+    for section in sections:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for at, heading in enumerate(section.header):
+            side = "left" if at < section.text_columns else "right"
+            table.add_column(plain(heading), justify=side, overflow="fold")
+        for row in section.rows[:_ROWS_SHOWN]:
+            table.add_row(*map(plain, row))
+        out.print()
+        out.print(plain(section.title, "bold"), table)
+        if (more := len(section.rows) - _ROWS_SHOWN) > 0:
+            out.print(plain(f"and {more:,} more rows, which --json gives"))
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    """The caveats, on stderr."""
+    for warning in warnings:
+        err.print(plain(warning, "yellow"), soft_wrap=True)
