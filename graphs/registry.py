@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from ..schemas.errors import unknown
-from . import disinformation, fallacy, persuasion, stance
+from . import check, disinformation, fallacy, patterns, persuasion, stance
 from .scheme import Scheme
 
 _SCHEMES = (
     *fallacy.SCHEMES,
     *stance.SCHEMES,
+    *patterns.SCHEMES,
     *persuasion.SCHEMES,
     *disinformation.SCHEMES,
+    *check.SCHEMES,
 )
 
 catalogue: Mapping[str, Scheme] = MappingProxyType({scheme.name: scheme for scheme in _SCHEMES})

@@ -16,6 +16,7 @@ from .commands.data import data
 from .commands.evaluate import evaluate
 from .commands.run import run
 from .commands.schemes import schemes
+from .commands.store import store
 from .console import err, plain
 
 app = typer.Typer(
@@ -32,6 +33,7 @@ app.command("eval")(evaluate)
 app.command()(compare)
 app.add_typer(data, name="data")
 app.command()(schemes)
+app.add_typer(store, name="store")
 
 
 def _show_version(asked: bool) -> None:

@@ -53,6 +53,12 @@ def surroundings(text: str, span: Span, reach: int) -> Span:
     return before[0][0] if before else start, after[-1][1] if after else end
 
 
+def whole_sentences(text: str, span: Span) -> Span:
+    """`span`, widened to the ends of the sentences that it touches."""
+    touched = [s for s in _pieces(text, (0, len(text))) if s[0] < span[1] and s[1] > span[0]]
+    return touched[0][0], touched[-1][1]
+
+
 def _pieces(text: str, within: Span) -> list[Span]:
     paragraphs = _cut(text, within, _ends(_PARAGRAPH_BREAK, text, within))
     return [sentence for paragraph in paragraphs for sentence in sentences(text, paragraph)]

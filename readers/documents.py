@@ -18,6 +18,8 @@ _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype html|html|head|body|article)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
+# Colour codes and padding, as text saved from a terminal or an old export has them.
+_DEBRIS = re.compile(r"\x1b\[[\d;]*m|\x00")
 _HTML_NAMES = (".html", ".htm", ".xhtml", "text/html", "application/xhtml+xml")
 _MARKDOWN_NAMES = (".md", ".markdown", ".mdx", "text/markdown")
 _OTHER_FORMATS = {
@@ -45,7 +47,10 @@ def read_file(path: str | Path) -> Document:
         with Path(path).expanduser().open("rb") as file:
             return read_stream(file, Path(path).name)
     except FileNotFoundError:
-        raise InputError(f"There is no file {str(path)!r}. Check the path.") from None
+        raise InputError(
+            f"There is no file {str(path)!r}. Check the path, start a URL with https://, or give "
+            "a text on standard input."
+        ) from None
     except OSError as error:
         raise InputError(f"{str(path)[:200]!r} can't be read: {error.strerror}.") from None
 
@@ -95,5 +100,5 @@ def _parse(data: bytes, name: str, kind: str, charset: str | None) -> Document:
     if kind in _HTML_NAMES or _HTML_START.match(start):
         text, title = html_article(decode_html(data, name, charset), name)
         return Document(text, name, title)
-    text = decode(data, name)
+    text = _DEBRIS.sub("", decode(data, name))
     return Document(markdown_prose(text) if kind in _MARKDOWN_NAMES else text, name)

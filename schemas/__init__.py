@@ -1,5 +1,6 @@
 """Inputs, results and errors."""
 
+from .check import CheckInput, CheckResult, Finding, SpansResult
 from .errors import InputError, ModelError, RhetographError, StoreError
 from .inputs import FallacyInput, StanceInput, TextInput
 from .results import (
@@ -11,14 +12,18 @@ from .results import (
 )
 
 __all__ = [
+    "CheckInput",
+    "CheckResult",
     "DisinformationResult",
     "FallacyInput",
     "FallacyResult",
+    "Finding",
     "InputError",
     "ModelError",
     "PersuasionResult",
     "Result",
     "RhetographError",
+    "SpansResult",
     "StanceInput",
     "StanceResult",
     "StoreError",

@@ -102,6 +102,10 @@ def test_markup_in_a_text_file_stays_as_it_is():
     assert read_bytes(text.encode(), "a.txt").text == text
 
 
+def test_colour_codes_and_padding_are_not_part_of_the_text():
+    assert read_bytes(f"\x1b[32m{FIRST}\x1b[0m\0".encode(), "a.md").text == FIRST
+
+
 def test_a_pdf_gets_its_paragraphs_back_and_loses_its_margins():
     one = [
         "The Daily Example",

@@ -1,0 +1,112 @@
+"""`rhetograph check`: a whole document, annotated."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...schemas.errors import InputError
+from ..console import err, out, plain, print_json
+from ..flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+
+if TYPE_CHECKING:
+    from ...readers.documents import Document
+
+
+def check(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE|URL|-",
+            help="Text, Markdown, HTML, PDF or docx, up to 20 MB and 200,000 characters. "
+            "- is standard input.",
+        ),
+    ],
+    topic: Annotated[str | None, typer.Option(help="Also give its stance on this topic.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Also write a page to pass on.")
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="The store alone: fallacies only, no language model.")
+    ] = False,
+    sensitivity: Annotated[
+        str | None,
+        typer.Option(
+            metavar="low|medium|high",
+            help="low raises fewer false alarms, high misses less. By default medium.",
+        ),
+    ] = None,
+    checks: Annotated[
+        str | None,
+        typer.Option(help="Any of fallacy,persuasion,disinformation. By default all three."),
+    ] = None,
+    model: ModelFlag = None,
+    store: StoreFlag = None,
+    taxonomy: TaxonomyFlag = None,
+    settings: SetFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show where a document goes wrong: its fallacies, its persuasion, and a verdict."""
+    options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
+    flags = {"quick": quick or None, "sensitivity": sensitivity, "checks": checks}
+    options |= {name: value for name, value in flags.items() if value is not None}
+    if html:
+        _check_writable(html, source)
+    document = _read(source)
+
+    from ...graphs import build
+    from ...schemas.check import CheckResult
+    from ..check_page import check_page
+    from ..check_terminal import check_view, showing_findings
+
+    graph = build("check", **options)
+    inputs = {"text": document.text, "topic": topic}
+    update: Any
+    last: Any = {}
+    with showing_findings(document.text) as show:
+        modes: Any = ["custom", "values"]
+        for inside, mode, update in graph.stream(inputs, stream_mode=modes, subgraphs=True):
+            if mode == "custom":
+                show(update)
+            elif not inside:
+                last = update
+    result = CheckResult.model_validate(last)
+    result.warnings[:0] = document.warnings
+    # The page comes first, as a reader such as `head` may close stdout early.
+    try:
+        if html:
+            html.write_text(check_page(result, document), encoding="utf-8", errors="replace")
+            err.print(plain(f"Wrote {html}"), soft_wrap=True)
+    except OSError as error:
+        raise InputError(f"{html} can't be written: {error.strerror}.") from error
+    finally:
+        if as_json:
+            print_json(result.model_dump(mode="json"))
+        else:
+            out.print(check_view(result))
+    if result.status == "failed":
+        err.print(plain(f"Nothing could be checked. {result.unchecked[0].cause}"), soft_wrap=True)
+        raise typer.Exit(1)
+
+
+def _read(source: str) -> "Document":
+    from ...readers.documents import read_file, read_stream
+
+    if source == "-":
+        return read_stream(sys.stdin.buffer, "standard input")
+    if "://" in source:
+        from ...readers.web import read_url
+
+        # The user typed it, so it may be on their own network.
+        return read_url(source, allow_private=True)
+    return read_file(source)
+
+
+def _check_writable(page: Path, source: str) -> None:
+    """Found out before the work, which can take minutes."""
+    if page.is_dir() or not os.access(page if page.exists() else page.parent, os.W_OK):
+        raise InputError(f"{page} can't be written. Give --html a file in a folder that exists.")
+    if page.resolve() == Path(source).expanduser().resolve():
+        raise InputError(f"--html would overwrite the document itself, {page}. Give another name.")

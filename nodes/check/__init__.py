@@ -1,0 +1,1 @@
+"""The steps of `check`, which reads a whole document."""

@@ -1,0 +1,145 @@
+"""From passages to fallacy findings: screen, judge, second look, explain."""
+
+from dataclasses import replace
+from functools import partial
+
+from ...models.form import Choice, Form
+from ...schemas.check import Finding
+from ...schemas.state import Json, State
+from ...schemas.taxonomy import NO_FALLACY
+from ..step import Step, step
+from .branches import (
+    BranchState,
+    CheckRun,
+    Subgraphs,
+    announce,
+    answered,
+    ask,
+    attempt,
+    branch_step,
+    chance_of,
+)
+from .thresholds import thresholds
+
+_STORE = "fallacy_store"
+_SECOND_LOOK = Form(
+    (
+        Choice("stands", "Guilty"),
+        Choice("charitable", "Reasonable"),
+        Choice("supported", "Supported"),
+        Choice("quoted", "Quoted"),
+    )
+)
+
+
+def screen(subgraphs: Subgraphs) -> Step:
+    """Keep the passages that the store finds at all suspect."""
+
+    def act(state: State, run: CheckRun) -> Json:
+        passages, choice = state["material"]["passages"], run.options.screen
+        if run.options.quick or choice == "off":
+            return {}
+        if choice == "auto" and not run.model.name.startswith("hf:"):
+            return {}
+        least = thresholds(run.options).screen
+        suspect: list[Json] = []
+        for passage in passages:
+            found = _suspicion(subgraphs(run, _STORE, {"text": passage["text"]}))
+            if found["suspicion"] >= least:
+                suspect.append(passage | {"screen": found["suspicion"]})
+        if spared := len(passages) - len(suspect):
+            run.caveats.append(
+                f"The store's screen passed {spared} of {len(passages)} passages as harmless, so "
+                "the model didn't read those for fallacies. The option screen=off has it read all."
+            )
+        return {"material": {"passages": suspect}}
+
+    return Step("screen", act)
+
+
+def judge(subgraphs: Subgraphs) -> Step:
+    def work(passage: Json, run: CheckRun) -> Json:
+        if run.options.quick:
+            return _suspicion(subgraphs(run, _STORE, {"text": passage["text"]}))
+        text = passage["before"] + passage["text"] + passage["after"]
+        focus = None if text == passage["text"] else [passage["text"]]
+        return _suspicion(subgraphs(run, run.options.detector, {"text": text, "focus": focus}))
+
+    return branch_step("judge", work)
+
+
+def _suspicion(result: Json) -> Json:
+    """How likely a detector finds any fallacy at all, and the likeliest one."""
+    chances = dict(result["probabilities"] or {})
+    sound = chances.pop(NO_FALLACY, None)
+    if not chances:
+        label = answered(result)["label"]
+        return {"label": label, "suspicion": float(label != NO_FALLACY), "scored": False}
+    # A server may reveal only some labels' probabilities.
+    suspicion = min(1, sum(chances.values())) if sound is None else 1 - sound
+    return {"label": max(chances, key=chances.__getitem__), "suspicion": suspicion, "scored": True}
+
+
+def is_charged(passage: Json, run: CheckRun) -> bool:
+    """Whether all the stages that a passage has been through hold it to be a fallacy."""
+    if "failure" in passage:
+        return False
+    least = thresholds(run.options)
+    if run.options.quick:
+        return passage["suspicion"] >= least.quick
+    return passage["suspicion"] >= least.judge and passage.get("stands", 1) >= least.second_look
+
+
+def _second_look(passage: Json, run: CheckRun) -> Json:
+    label = run.options.taxonomy.label(passage["label"])
+    answer = ask(
+        run,
+        "second_look",
+        _SECOND_LOOK,
+        charge=f"{label.name}: {label.definition} {label.legitimate_when}".strip(),
+        passage=passage["text"],
+        before=passage["before"].strip(),
+        after=passage["after"].strip(),
+        elsewhere=passage["elsewhere"],
+    )
+    return {"stands": chance_of("stands", answer)}
+
+
+second_look = replace(
+    branch_step("second_look", _second_look),
+    when=lambda state, run: not run.options.quick and is_charged(state["branch"], run),
+)
+
+
+def _reason(passage: Json, run: CheckRun) -> Json:
+    label = run.options.taxonomy.label(passage["label"])
+    charge = f"{label.name}: {label.definition}"
+    answer = ask(run, "explain", None, charge=charge, passage=passage["text"])
+    return {"explanation": answer.text + "…" * answer.cut_off}
+
+
+@step()
+def report(_: BranchState, run: CheckRun) -> Json:
+    """Words are slow to generate, so only a finding that has survived gets any."""
+    passage, options = run.branch, run.options
+    findings: list[Json] = []
+    if is_charged(passage, run):
+        label = options.taxonomy.label(passage["label"])
+        worded = options.explain and not options.quick
+        reason = attempt(passage, partial(_reason, passage, run)) if worded else {}
+        if "failure" in reason:
+            run.caveats.append("The model gave no reason for a fallacy, so its definition stands.")
+        finding = Finding(
+            kind="fallacy",
+            label=label.id,
+            name=label.name,
+            quote=passage["text"],
+            start=passage["start"],
+            end=passage["end"],
+            confidence=passage["suspicion"] if passage["scored"] else None,
+            explanation=reason.get("explanation", label.definition),
+        )
+        findings.append(announce(finding))
+    kept = ("start", "end", "failure", "label", "screen", "suspicion", "stands")
+    part = {key: passage[key] for key in kept if key in passage}
+    return {"parts": [part | {"check": "fallacy", "findings": findings}]}

@@ -1,0 +1,104 @@
+"""What the branches found, put together as one result."""
+
+from collections import Counter
+
+from ...schemas.check import RHETORIC_ONLY, Finding
+from ...schemas.errors import ModelError
+from ...schemas.state import Json, State
+from ..disinformation import NO_PERSUASION
+from ..overlaps import merge_findings
+from ..spans import strategies_in
+from ..step import step
+from .branches import CheckRun
+
+_QUICK = (
+    "This was a quick check by the store alone, for fallacies only. It misses most of them, and "
+    "can't tell a fallacy from a quotation of one."
+)
+_NO_STANCE = "A stance needs a language model, so the topic was not used."
+
+
+@step()
+def merge(state: State, run: CheckRun) -> Json:
+    text = state["request"]["text"]
+    parts = sorted(state["parts"], key=lambda part: (part["check"], part["start"]))
+    failed = [part for part in parts if "failure" in part]
+    status = "ok" if not failed else "partial" if len(failed) < len(parts) else "failed"
+    for failure in (part["failure"] for part in failed if status == "failed"):
+        # With nothing to lose, a broken connection is an error, as it is in every other graph.
+        if failure["kind"] in ("quota", "unreachable"):
+            raise ModelError(failure["cause"], failure["kind"])
+    if run.options.quick:
+        run.caveats.extend([_QUICK, _NO_STANCE] if state["request"]["topic"] else [_QUICK])
+    findings = (Finding(**finding) for part in parts for finding in part.get("findings", ()))
+    rhetoric, sides = ([p for p in parts if p["check"] == c] for c in ("disinformation", "stance"))
+    outcome = {
+        "status": status,
+        "checks": run.options.active_checks,
+        "findings": [finding.model_dump() for finding in merge_findings(text, findings)],
+        "disinformation": _disinformation(rhetoric, run) if rhetoric else None,
+        "stance": _stance(sides) if sides else None,
+        "unchecked": _unchecked(text, failed),
+    }
+    return {"outcome": outcome}
+
+
+def _disinformation(parts: list[Json], run: CheckRun) -> Json:
+    """One flagged part flags the document, and to pass it every part must have been read."""
+    run.caveats.append(RHETORIC_ONLY)
+    flagged = [part for part in parts if _label(part) == "disinformation"]
+    failed = [part for part in parts if "failure" in part]
+    if failed and not flagged:
+        return {"status": failed[0]["failure"]["status"]}
+    found = [Finding(**finding) for part in parts for finding in part["found"]]
+    if not found:
+        run.caveats.append(NO_PERSUASION)
+    strategies = strategies_in(found, complete=not failed)
+    return _for_the_whole(flagged or parts, parts) | {"strategies": strategies}
+
+
+def _stance(parts: list[Json]) -> Json:
+    """The side that more of the text takes. Parts that make no argument have no vote."""
+    lengths = Counter[str | None]()
+    for part in parts:
+        lengths[_label(part)] += part["end"] - part["start"]
+    lead = lengths["for"] - lengths["against"]
+    if lengths[None] and lengths[None] >= abs(lead):
+        return {"status": next(part["failure"]["status"] for part in parts if "failure" in part)}
+    if lengths["for"] and not lead:
+        return {"status": "abstained"}
+    label = "for" if lead > 0 else "against" if lead < 0 else "no_argument"
+    return _for_the_whole([part for part in parts if _label(part) == label], parts)
+
+
+def _label(part: Json) -> str | None:
+    return part.get("verdict", {}).get("label")
+
+
+def _for_the_whole(agreeing: list[Json], parts: list[Json]) -> Json:
+    verdict = {"status": "ok"} | agreeing[0]["verdict"]
+    if len(parts) == 1:
+        return verdict
+    numbers = ", ".join(str(n) for n, part in enumerate(parts, 1) if part in agreeing)
+    where = "every part" if agreeing == parts else f"part{'s' * (len(agreeing) > 1)} {numbers}"
+    reason = f"Read in {len(parts)} parts, this is the verdict on {where}."
+    return verdict | {
+        "confidence": None,
+        "confidence_source": None,
+        "explanation": f"{reason} {verdict['explanation'] or ''}".strip(),
+    }
+
+
+def _unchecked(text: str, failed: list[Json]) -> list[Json]:
+    """The failed ranges, with neighbours that failed for one cause joined."""
+    ranges: list[Json] = []
+    for part in failed:
+        gap = {key: part[key] for key in ("check", "start", "end")}
+        gap["cause"] = part["failure"]["cause"]
+        last = ranges[-1] if ranges else {}
+        alike = all(last.get(key) == gap[key] for key in ("check", "cause"))
+        if alike and not text[last["end"] : gap["start"]].strip():
+            last["end"] = gap["end"]
+        else:
+            ranges.append(gap)
+    return ranges
