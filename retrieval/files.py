@@ -18,6 +18,7 @@ from .records import Example, Explanation, Header, Pattern, Record, digest, word
 
 STORE_FILE = "store.jsonl"
 LOG_FILE = "explanations.jsonl"
+LOCK_FILE = ".lock"
 LOCK_SECONDS = 600
 
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
@@ -64,6 +65,14 @@ def read(path: Path) -> Contents:
             return _parse(path, _version(path))
     except OSError as error:
         raise StoreError(f"Can't read {path}: {error.strerror}. Check its permissions.") from error
+
+
+def is_store(path: Path) -> bool:
+    """Whether the file begins as a store or an export does."""
+    with suppress(OSError, ValueError, TypeError, KeyError), path.open("rb") as file:
+        first = json.loads(file.readline(2_000_000))
+        return first["kind"] == "store" and "format" in first
+    return False
 
 
 def _version(path: Path) -> tuple[int, ...]:
@@ -120,7 +129,7 @@ def writing(folder: Path) -> Generator[None]:
     """Be the only writer in `folder`, which is made if it is missing."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock", timeout=LOCK_SECONDS):
+        with FileLock(folder / LOCK_FILE, timeout=LOCK_SECONDS):
             yield
     except Timeout:
         raise StoreError(

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints
@@ -24,9 +25,10 @@ def wording(text: str) -> str:
     return " ".join(re.findall(r"\w+", folded)) or folded.strip()
 
 
-def passage(text: str, topic: str | None = None) -> str:
-    """What is embedded for a text. A stance means nothing without its topic."""
-    return f"{topic}: {text}" if topic else text
+def passage(text: str, topic: str | None = None, focus: Sequence[str] | None = None) -> str:
+    """What is embedded for a text: the parts that are judged, after the topic of a stance."""
+    judged = " ".join(focus) if focus else text
+    return f"{topic}: {judged}" if topic else judged
 
 
 class Frozen(BaseModel):
@@ -53,7 +55,7 @@ class Example(Frozen):
 
     @property
     def passage(self) -> str:
-        return passage(self.text, self.topic)
+        return passage(self.text, self.topic, self.focus)
 
 
 class Lesson(Frozen):

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Literal, TypeVar, get_args
+from typing import Generic, TypeVar, get_args
 
 from ..schemas.errors import InputError, unknown
+from ..schemas.store_options import Retriever
 from .encoders import rerank
 from .files import Contents
 from .index import View, open_index
 from .masking import mask
-from .records import Example, Pattern, passage, wording
+from .records import Example, Pattern, wording
 from .vectors import embed_query
 
-Retriever = Literal["embedding", "cross_encoder", "masked"]
 Covering = Callable[[str], str | None]
 Found = TypeVar("Found", Example, Pattern)
 
@@ -45,12 +45,12 @@ class Search:
             raise InputError(f"per_label must be 1 or more, not {self.count}.")
 
     def examples(
-        self, text: str, topic: str | None, retriever: Retriever, exclude_own_text: bool
+        self, query: str, retriever: Retriever, hidden_text: str | None
     ) -> list[Match[Example]]:
         if retriever not in get_args(Retriever):
             raise unknown("retriever", retriever, get_args(Retriever))
-        hidden = self.contents.copies.get(wording(text), ()) if exclude_own_text else ()
-        query, stored = passage(text, topic), self.contents.examples
+        hidden = self.contents.copies.get(wording(hidden_text), ()) if hidden_text else ()
+        stored = self.contents.examples
         if retriever == "masked":
             return self._nearest("masked", mask(query), stored, self.count, hidden)
         if retriever == "embedding":

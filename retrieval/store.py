@@ -4,19 +4,21 @@ import os
 import shutil
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ..schemas.errors import InputError
 from ..schemas.home import cache_folder
+from ..schemas.store_options import Retriever
 from ..schemas.taxonomy import BUILT_IN, Taxonomy, load_taxonomy
 from . import files
 from .encoders import DEFAULT_EMBEDDER, Vectors
 from .index import drop_indexes
 from .places import STARTER, STARTER_FOLDER, locate, missing
-from .records import Example, Explanation, Header, Pattern, Record, digest
-from .search import Covering, Match, Retriever, Search
-from .vectors import embed
+from .records import Example, Explanation, Header, Pattern, Record, digest, passage
+from .search import Covering, Match, Search
+from .vectors import embed, embed_query
 
 if TYPE_CHECKING:
     from langchain_core.example_selectors import BaseExampleSelector
@@ -36,7 +38,8 @@ class ExampleStore:
     def __init__(self, store: str | Path = STARTER, *, embedder: str | None = None) -> None:
         self.folder = locate(store)
         self.name = store if isinstance(store, str) else str(self.folder)
-        self._embedder = embedder
+        is_folder = embedder and "/" in embedder and Path(embedder).expanduser().is_dir()
+        self._embedder = str(Path(str(embedder)).expanduser().resolve()) if is_folder else embedder
 
     def __repr__(self) -> str:
         return f"ExampleStore({self.name!r})"
@@ -103,6 +106,7 @@ class ExampleStore:
         taxonomy: TaxonomyLike | None = None,
         labels: Collection[str] | None = None,
         topic: str | None = None,
+        focus: Sequence[str] | None = None,
         per_label: int = 1,
         retriever: Retriever = "embedding",
         exclude_own_text: bool = False,
@@ -113,7 +117,8 @@ class ExampleStore:
         whatever their case, spacing and punctuation.
         """
         search = self._search(taxonomy, labels, per_label)
-        matches = search.examples(text, topic, retriever, exclude_own_text)
+        query = passage(text, topic, focus)
+        matches = search.examples(query, retriever, text if exclude_own_text else None)
         log = files.read_log(self._log)
         return [replace(match, record=files.explained(match.record, log)) for match in matches]
 
@@ -190,8 +195,12 @@ class ExampleStore:
     def export(self, path: str | Path) -> int:
         """Write the whole store as one JSONL file, which `add_examples` reads. Counts records."""
         records: list[Record] = self.records()
+        target = Path(path).expanduser()
+        in_use = target.name == files.STORE_FILE and target.with_name(files.LOCK_FILE).exists()
+        if target.exists() and (in_use or not files.is_store(target)):
+            raise InputError(f"{path} exists, and isn't an earlier export. Choose another file.")
         try:
-            files.write(Path(path).expanduser(), self._contents().header, records)
+            files.write(target, self._contents().header, records)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"Can't write {path}: {cause}. Choose another file.") from error
@@ -199,15 +208,24 @@ class ExampleStore:
 
     def delete(self) -> None:
         """Delete the store and its indexes. Other files in its folder stay."""
-        self._refuse_starter()
+        self.check_writable()
         if not self.exists:
             raise missing(self.name, self.folder)
         with files.writing(self.folder):
             self._file.unlink()
             self._log.unlink(missing_ok=True)
         drop_indexes(self.folder)
-        if {path.name for path in self.folder.iterdir()} <= {".lock"}:
+        if {path.name for path in self.folder.iterdir()} <= {files.LOCK_FILE}:
             shutil.rmtree(self.folder, ignore_errors=True)
+
+    def check_writable(self) -> None:
+        """Raise `InputError` for the starter store."""
+        if self.is_starter:
+            raise InputError(
+                "The starter store is read-only. To make a copy of your own, run: "
+                "rhetograph store export starter --out starter.jsonl && "
+                "rhetograph store add NAME starter.jsonl"
+            )
 
     @property
     def _file(self) -> Path:
@@ -228,18 +246,12 @@ class ExampleStore:
         covering = _covering(taxonomy, labels)
         return Search(self.folder, self._contents(), self.embedder, covering, count)
 
-    def _refuse_starter(self) -> None:
-        if self.is_starter:
-            raise InputError(
-                "The starter store is read-only. To make a copy of your own, run: "
-                "rhetograph store export starter --out starter.jsonl && "
-                "rhetograph store add NAME starter.jsonl"
-            )
-
     def _rewrite(
         self, change: Callable[[dict[str, Record]], int], taxonomy: Taxonomy | None
     ) -> int:
-        self._refuse_starter()
+        self.check_writable()
+        if self._embedder:
+            embed_query("An embedder that can't load must not be recorded.", self._embedder)
         with files.writing(self.folder):
             old = self._contents() if self.exists else files.Contents(Header(), {})
             kept = dict(zip(old.records, self.records(), strict=True)) if old.records else {}
@@ -257,6 +269,7 @@ class ExampleStore:
 def _covering(taxonomy: TaxonomyLike | None, labels: Collection[str] | None) -> Covering:
     loaded = None if taxonomy is None else load_taxonomy(taxonomy)
 
+    @cache
     def covering(stored: str) -> str | None:
         label = loaded.covering(stored) if loaded else stored
         return label if labels is None or label in labels else None

@@ -1,7 +1,10 @@
 """Embeddings, kept on disk by embedder and text so that no stored text is embedded twice."""
 
 import hashlib
+import math
 import sqlite3
+import sys
+import time
 import zlib
 from collections.abc import Sequence
 from contextlib import closing
@@ -9,14 +12,13 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from rich.console import Console
-from rich.progress import Progress
 
 from ..schemas.home import cache_folder
 from . import files
 from .encoders import Vectors, encode, identity
 
 _CHUNK = 256
+_QUIET_SECONDS = 5
 
 
 def embed(texts: Sequence[str], embedder: str) -> Vectors:
@@ -54,18 +56,17 @@ def _through(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
                 found[text] = np.frombuffer(vector, dtype=np.float32)
         # Texts of like length share a batch with little padding.
         missing = sorted((text for text in keys if text not in found), key=len)
-        console = Console(stderr=True)
-        quiet = len(missing) <= _CHUNK or not console.is_terminal
-        with Progress(console=console, transient=True, disable=quiet) as progress:
-            bar = progress.add_task("Embedding examples", total=len(missing))
-            for start in range(0, len(missing), _CHUNK):
-                chunk = missing[start : start + _CHUNK]
-                found.update(zip(chunk, encode(chunk, embedder), strict=True))
-                blobs = [(keys[text], found[text].tobytes()) for text in chunk]
-                with cache:
-                    cache.executemany(
-                        "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
-                        [(key, blob, zlib.crc32(blob)) for key, blob in blobs],
-                    )
-                progress.advance(bar, len(chunk))
+        reported = -math.inf
+        for start in range(0, len(missing), _CHUNK):
+            if len(missing) > _CHUNK and time.monotonic() - reported > _QUIET_SECONDS:
+                reported = time.monotonic()
+                print(f"embedding examples, once: {start:,} of {len(missing):,}", file=sys.stderr)
+            chunk = missing[start : start + _CHUNK]
+            found.update(zip(chunk, encode(chunk, embedder), strict=True))
+            blobs = [(keys[text], found[text].tobytes()) for text in chunk]
+            with cache:
+                cache.executemany(
+                    "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
+                    [(key, blob, zlib.crc32(blob)) for key, blob in blobs],
+                )
     return np.stack([found[text] for text in texts])

@@ -1,5 +1,6 @@
 """Filling a store: adding examples, learning patterns, fitting calibration."""
 
 from .adding import add_examples
+from .learning import learn
 
-__all__ = ["add_examples"]
+__all__ = ["add_examples", "learn"]

@@ -5,7 +5,6 @@ import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -48,20 +47,13 @@ def add_examples(
             rows.write_text("".join(json.dumps(dict(row), default=str) + "\n" for row in source))
             columns = {"text_column": text_column, "label_column": label_column}
             return add_examples(store, rows, taxonomy=taxonomy, topic=topic, path=path, **columns)
-    if source not in SOURCES and _is_export(Path(source)):
+    if source not in SOURCES and files.is_store(Path(source)):
         return _add_export(store, Path(source))
     dataset = _train_split(store, source, taxonomy, text_column, label_column, path)
     examples = [_example(dataset, row, item, topic) for row, item in enumerate(dataset, 1)]
     added = store.add(examples, taxonomy=dataset.taxonomy)
     warnings = [*_notes(dataset), *_conflicts(store, examples)]
     return {"store": store.name, "read": len(examples), "added": added, "warnings": warnings}
-
-
-def _is_export(path: Path) -> bool:
-    with suppress(OSError, ValueError, TypeError, KeyError), path.open("rb") as file:
-        first = json.loads(file.readline(2_000_000))
-        return first["kind"] == "store" and "format" in first
-    return False
 
 
 def _add_export(store: ExampleStore, path: Path) -> dict[str, Any]:
@@ -151,10 +143,13 @@ def _notes(dataset: Dataset) -> list[str]:
 
 
 def _conflicts(store: ExampleStore, examples: list[Example]) -> list[str]:
+    def judged(example: Example) -> object:
+        return wording(example.text), example.topic, example.focus
+
     labels: dict[object, set[str]] = defaultdict(set)
     for example in store.records(Example):
-        labels[wording(example.passage), example.focus].add(example.label)
-    torn = {e.text for e in examples if len(labels[wording(e.passage), e.focus]) > 1}
+        labels[judged(example)].add(example.label)
+    torn = {e.text for e in examples if len(labels[judged(e)]) > 1}
     if not torn:
         return []
     return [

@@ -1,6 +1,7 @@
 import pytest
 
 from rhetograph.retrieval import Example, ExampleStore
+from rhetograph.schemas.taxonomy import Taxonomy, load_taxonomy
 
 EXAMPLES = {
     "ad_hominem": [
@@ -21,11 +22,10 @@ EXAMPLES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("RHETOGRAPH_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("RHETOGRAPH_EMBEDDER", "hashed")
-    monkeypatch.delenv("RHETOGRAPH_CHROMA_URL", raising=False)
+@pytest.fixture
+def three():
+    """A taxonomy of the labels that `store` holds."""
+    return Taxonomy(name="three", labels=tuple(map(load_taxonomy("general").label, EXAMPLES)))
 
 
 @pytest.fixture

@@ -1,15 +1,13 @@
 import csv
 import json
-import os
-from pathlib import Path
 
 import pytest
 
 from rhetograph.retrieval import Example, ExampleStore, Pattern
 from rhetograph.schemas import InputError
 from rhetograph.training import add_examples
+from support import DATA
 
-DATA = Path(os.environ.get("RHETOGRAPH_DATA") or Path(__file__).parents[3] / "shared" / "data")
 OWN_TAXONOMY = """
 [[labels]]
 id = "hype"

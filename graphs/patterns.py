@@ -1,0 +1,143 @@
+"""The schemes that show a model what a store holds, and the one that learns it."""
+
+from ..nodes import learning, refining
+from ..nodes.examples import retrieve, sample_examples
+from ..nodes.fallacy import FALLACY
+from ..nodes.lessons import load_definitions, load_guidelines, load_patterns
+from ..nodes.pattern_match import match_pattern, multistep
+from ..nodes.rounds import classify, query_certainty
+from ..nodes.stance import STANCE
+from ..schemas.learning import LearnOptions
+from ..schemas.store_options import (
+    DynamicOptions,
+    DynamicPatternsOptions,
+    DynamicStanceOptions,
+    FewShotOptions,
+    LessonOptions,
+    PatternMatchOptions,
+)
+from .scheme import Scheme
+
+_PAPER = "The patterns paper"
+_WITH_EXPLANATIONS = "1, and 1 for each example that first needs an explanation"
+
+FEW_SHOT = Scheme(
+    name="fallacy_few_shot",
+    summary="Show random examples of each fallacy, the same for every text, then ask.",
+    source="Pan et al. 2024, section 4.5; the patterns paper, section 5.1 (one-shot)",
+    task=FALLACY,
+    options=FewShotOptions,
+    calls=_WITH_EXPLANATIONS,
+    steps=(sample_examples, classify("store/examples"), query_certainty),
+    departures="The patterns paper writes these explanations by hand. Here a model writes those "
+    "that the store lacks.",
+)
+LEARNED_DEFINITIONS = Scheme(
+    name="fallacy_learned_definitions",
+    summary="Pick the fallacy by definitions that were summarized from examples.",
+    source=f"{_PAPER}, section 5.1 (new def)",
+    task=FALLACY,
+    options=LessonOptions,
+    calls="1",
+    steps=(load_definitions, classify("store/definitions"), query_certainty),
+)
+PATTERNS = Scheme(
+    name="fallacy_patterns",
+    summary="Pick the fallacy with each label's stored patterns in view.",
+    source=f"{_PAPER}, section 5.1 (patterns)",
+    task=FALLACY,
+    options=LessonOptions,
+    calls="1",
+    steps=(load_patterns, classify("store/patterns"), query_certainty),
+)
+PATTERN_MATCH = Scheme(
+    name="fallacy_pattern_match",
+    summary="Name the stored pattern that the text follows, then its fallacy.",
+    source=f"{_PAPER}, sections 5.1 (pattern matching) and 5.3",
+    task=FALLACY,
+    options=PatternMatchOptions,
+    calls="1",
+    steps=(load_patterns, match_pattern, query_certainty),
+    departures="The model names a pattern by its number, so `pattern` is always a stored one, and "
+    "null if it belongs to another label. The `top_k` patterns are asked of different labels.",
+)
+MULTISTEP = Scheme(
+    name="fallacy_multistep",
+    summary="In one reply: the text's logical form, the nearest stored pattern, the fallacy.",
+    source=f"{_PAPER}, section 5.1 (multistep)",
+    task=FALLACY,
+    options=LessonOptions,
+    calls="1",
+    steps=(load_patterns, multistep, query_certainty),
+)
+GUIDELINES = Scheme(
+    name="fallacy_guidelines",
+    summary="Pick the fallacy by guidelines that were written from earlier mistakes.",
+    source=f"{_PAPER}, section 13.1 (guidelines)",
+    task=FALLACY,
+    options=LessonOptions,
+    calls="1",
+    steps=(load_guidelines, classify("store/guidelines"), query_certainty),
+)
+DYNAMIC = Scheme(
+    name="fallacy_dynamic",
+    summary="Show the nearest stored example of each fallacy, then ask.",
+    source=f"{_PAPER}, section 5.1 (dynamic one-shot, + exp, syntax-based)",
+    task=FALLACY,
+    options=DynamicOptions,
+    calls=_WITH_EXPLANATIONS,
+    steps=(retrieve, classify("store/examples"), query_certainty),
+    departures="The cross-encoder reranks five examples of each label, not all. `masked` replaces "
+    "content words by a word list, where the paper uses LOGIC's own masked texts.",
+)
+DYNAMIC_PATTERNS = Scheme(
+    name="fallacy_dynamic_patterns",
+    summary="Show each fallacy's patterns and its nearest example, explained, then ask.",
+    source=f"{_PAPER}, section 5.1 (dynamic + exp + patterns)",
+    task=FALLACY,
+    options=DynamicPatternsOptions,
+    calls=_WITH_EXPLANATIONS,
+    steps=(retrieve, load_patterns, classify("store/examples_and_patterns"), query_certainty),
+)
+STANCE_DYNAMIC = Scheme(
+    name="stance_dynamic",
+    summary="Show the nearest stored example of each stance, then ask.",
+    source="The stance paper's stated next step",
+    task=STANCE,
+    options=DynamicStanceOptions,
+    calls="1",
+    steps=(retrieve, classify("store/stance"), query_certainty),
+    departures="The paper only proposes it. Texts are compared together with their topics.",
+)
+LEARN = Scheme(
+    name="learn_patterns",
+    summary="Learn patterns, a definition and guidelines for each fallacy from a store's examples.",
+    source=f"{_PAPER}, sections 4, 5.1 and 13.1",
+    task=learning.LEARNING,
+    options=LearnOptions,
+    calls="up to 33 for each label, by default",
+    steps=(
+        learning.sample_examples,
+        learning.explain,
+        learning.extract_patterns,
+        refining.select_patterns,
+        refining.summarize,
+        refining.write_guidelines,
+    ),
+    departures="It reads `per_class` varied examples, not all. The paper isolates a class's hidden "
+    "fallacies by hand, and here the examples are clustered. Candidates are scored, and mistakes "
+    "found, with the prompt of `fallacy_patterns`, on examples held out of the store's own.",
+)
+
+CLASSIFYING = (
+    FEW_SHOT,
+    LEARNED_DEFINITIONS,
+    PATTERNS,
+    PATTERN_MATCH,
+    MULTISTEP,
+    GUIDELINES,
+    DYNAMIC,
+    DYNAMIC_PATTERNS,
+    STANCE_DYNAMIC,
+)
+SCHEMES = (*CLASSIFYING, LEARN)

@@ -1,0 +1,70 @@
+"""The input, options and result of `learn_patterns`."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from .options import LISTED, ModelOption, ModelOptions, TaxonomyOption
+from .results import Round, Status, Usage
+from .store_options import StoreOptions
+
+
+class LearnInput(BaseModel):
+    """What to learn from a store's examples."""
+
+    labels: Annotated[list[str] | None, LISTED] = Field(
+        default=None, description="The fallacies to learn. By default all that have examples."
+    )
+
+
+class LearnOptions(StoreOptions, ModelOptions):
+    taxonomy: TaxonomyOption | None = Field(
+        default=None, description="The labels to learn under. By default the store's taxonomy."
+    )
+    explanation_model: ModelOption = Field(
+        default=None, description="The model that explains the examples. By default, 'model'."
+    )
+    per_class: int = Field(
+        default=15, ge=2, le=100, description="The varied examples of each label to learn from."
+    )
+    held_out: int = Field(
+        default=5,
+        ge=0,
+        le=100,
+        description="The examples of each label that are kept back to score the candidates, up to "
+        "a third of them.",
+    )
+    candidates: int = Field(default=2, ge=1, le=8, description="The sets of patterns to compare.")
+    seed: int = Field(default=0, description="Fixes every random choice of examples.")
+
+
+class Learned(BaseModel):
+    """A pattern, definition or guideline."""
+
+    label: str
+    text: str
+    model: str
+    examples: list[str] = Field(description="The ids of the examples that the model was shown.")
+
+
+class Candidate(BaseModel):
+    """How one set of patterns did on the held-out examples."""
+
+    rows: int
+    correct: int
+    kept: bool
+
+
+class LearnResult(BaseModel):
+    """What was learned. The graph only returns it, and `learn` puts it in the store."""
+
+    status: Status = Field(description="'unparsed' if the model gave no usable pattern at all.")
+    patterns: list[Learned] = []
+    definitions: list[Learned] = []
+    guidelines: list[Learned] = []
+    candidates: list[Candidate] = []
+    scheme: str
+    model: str | None
+    warnings: list[str]
+    usage: Usage
+    transcript: list[Round] | None = None

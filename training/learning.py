@@ -1,0 +1,64 @@
+"""Learning patterns, definitions and guidelines from a store's examples."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..retrieval import Definition, ExampleStore, Guideline, Pattern
+from ..retrieval.records import Lesson, Record
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+_KINDS = {"patterns": Pattern, "definitions": Definition, "guidelines": Guideline}
+_QUIET_SECONDS = 10
+
+
+def learn(
+    store: str | Path | ExampleStore,
+    *,
+    model: "str | BaseChatModel | None" = None,
+    labels: Sequence[str] | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """Run `learn_patterns` with these options, put what it learned in the store, and return it.
+
+    It replaces what a model wrote for those labels before, in one step at the end. Replies are
+    cached, so the same call after an interruption asks only what is left.
+    """
+    from ..graphs import build
+    from ..models.reply_cache import ReplyCache
+    from ..models.scope import call_scope
+
+    store = store if isinstance(store, ExampleStore) else ExampleStore(store)
+    store.check_writable()
+    graph = build("learn_patterns", model=model, example_store=store, **options)
+    reporting = {"progress": _reporter()} if progress else {}
+    with closing(ReplyCache.default()) as cache, call_scope(cache=cache, **reporting):
+        result = graph.invoke({"labels": labels})
+    new = [kind(**fields) for key, kind in _KINDS.items() for fields in result[key]]
+    renewed = {(type(lesson), lesson.label) for lesson in new}
+
+    def is_outdated(old: Record) -> bool:
+        return isinstance(old, Lesson) and bool(old.model) and (type(old), old.label) in renewed
+
+    store.add(new, replacing=is_outdated)
+    return result
+
+
+def _reporter() -> Callable[[str], None]:
+    """Writes a line to stderr when a count begins, and then now and again."""
+    last_stage, last_time = "", time.monotonic()
+
+    def report(text: str) -> None:
+        nonlocal last_stage, last_time
+        stage, counted, _ = text.partition(":")
+        if counted and (stage != last_stage or time.monotonic() - last_time > _QUIET_SECONDS):
+            last_stage, last_time = stage, time.monotonic()
+            print(text, file=sys.stderr, flush=True)
+
+    return report
