@@ -1,20 +1,18 @@
 import csv
-import os
-from pathlib import Path
+import re
 
 import pytest
 
-# Read on import, before any fixture clears the environment.
-_DATA = Path(os.environ.get("RHETOGRAPH_DATA") or Path(__file__).parents[3] / "shared" / "data")
+from support import DATA
 
 
 @pytest.fixture
 def benchmarks(monkeypatch):
     """The folder of public benchmarks, where this machine has one."""
-    if not (_DATA / "logic").is_dir():
+    if not (DATA / "logic").is_dir():
         pytest.skip("needs RHETOGRAPH_DATA")
-    monkeypatch.setenv("RHETOGRAPH_DATA", str(_DATA))
-    return _DATA
+    monkeypatch.setenv("RHETOGRAPH_DATA", str(DATA))
+    return DATA
 
 
 @pytest.fixture
@@ -27,3 +25,24 @@ def labelled(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def parrot(server):
+    """A model behind `server` that answers what the last {{braces}} in its prompt hold."""
+    server.respond = lambda request: re.findall(r"\{\{(.*?)\}\}", str(request["messages"]))[-1]
+    return "openai:gpt-4o-mini"
+
+
+@pytest.fixture
+def six_rows(labelled):
+    """Under `parrot`: three right, two wrong and one unreadable."""
+    rows = [
+        ("First {{ad_populum}}", "Bandwagon", "blog"),
+        ("Second {{ad_populum}}", "Bandwagon", "blog"),
+        ("Third {{straw_man}}", "Bandwagon", "blog"),
+        ("Fourth {{no_fallacy}}", "none", "forum"),
+        ("Fifth {{tu_quoque}}", "none", "forum"),
+        ("Sixth {{mumble}}", "strawman", "forum"),
+    ]
+    return labelled(rows, "text,label,site")
