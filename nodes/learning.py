@@ -26,6 +26,10 @@ LEARNING = Task(name="learning", input=LearnInput, result=LearnResult)
 _FEWEST_EXAMPLES = 2
 FEWEST_PATTERNS = 3
 _LONGEST_PATTERN = 240
+_HINT = "a pattern"
+_SAMPLE = "[Outcome] has happened many times in a row, so [the opposite] is bound to come next."
+# A weak model gives the prompt's own words back.
+_ECHOES = {wording(_HINT), wording(_SAMPLE)}
 
 
 def taxonomy_of(run: Run[LearnOptions]) -> Taxonomy:
@@ -108,21 +112,17 @@ def extract_patterns(state: State, run: Run[LearnOptions]) -> Json:
         least, most = ceil(FEWEST_PATTERNS / shares), MOST_PATTERNS // shares
         form = Form(before=_patterns(least, most))
         variables = {"label": taxonomy.label(label), "wanted": f"{least} to {most} patterns"}
+        variables |= {"sample": _SAMPLE, "reply_format": form.outline()}
 
         def ask(shown: Sequence[Json]) -> Answer:
-            question = side_question(
-                "learning/extract_patterns",
-                examples=shown,
-                reply_format=form.outline(),
-                **variables,
-            )
+            question = side_question("learning/extract_patterns", examples=shown, **variables)
             return run.ask(question, form, length=32 + 80 * most)
 
         answer, ids = within_window(run, ask, [for_prompt(e) | {"id": e.id} for e in examples])
         texts = [text.strip() for text in answer.fields.get("patterns", ())]
         copies = {wording(text) for e in examples for text in (e.text, e.passage)}
-        whole = [text for text in texts if text and not _was_cut(text)]
-        return [learned(run, label, text, ids) for text in whole if wording(text) not in copies]
+        own = [text for text in texts if wording(text) not in copies | _ECHOES]
+        return [learned(run, label, text, ids) for text in own if _is_whole(text)]
 
     found = list(zip(jobs, in_parallel("extracting patterns", extract, jobs), strict=True))
     sets = [
@@ -165,12 +165,13 @@ def _distinct(by_cluster: list[list[Json]]) -> list[Json]:
     return list(first.values())[:MOST_PATTERNS]
 
 
-def _was_cut(pattern: str) -> bool:
-    return len(pattern) >= _LONGEST_PATTERN and pattern.endswith("…")
+def _is_whole(pattern: str) -> bool:
+    was_cut = len(pattern) >= _LONGEST_PATTERN and pattern.endswith("…")
+    return not was_cut and any(character.isalpha() for character in pattern)
 
 
 @cache
 def _patterns(least: int, most: int) -> type[BaseModel]:
-    item: Json = {"type": "string", "description": "a pattern", "maxLength": _LONGEST_PATTERN}
+    item: Json = {"type": "string", "description": _HINT, "maxLength": _LONGEST_PATTERN}
     listed: Json = {"items": item, "minItems": least, "maxItems": most}
     return create_model("Patterns", patterns=(list[str], Field(json_schema_extra=listed)))

@@ -52,8 +52,10 @@ def side_question(prompt: str, **variables: Any) -> list[Message]:
 
 
 def whole_sentences(answer: Answer) -> str | None:
-    """Prose that is fit to keep: no failure, and no sentence that was cut off."""
-    text = " ".join(answer.text.split()) if answer.status == "ok" else ""
+    """Prose that is fit to keep: no failure, no echo of the prompt, no cut-off sentence."""
+    if answer.status != "ok" or re.search(r"</(?:example|note|patterns)\b", answer.text):
+        return None
+    text = " ".join(answer.text.split())
     if answer.cut_off:
         ends = [found.end() for found in re.finditer(r"(?<!\b\d)[.!?][\"”’)]*(?= |$)", text)]
         text = text[: max(ends, default=0)]

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..schemas.errors import ModelError
+from .layers import MIDDLE_LAYERS, MiddleLayers
 from .records import digest
 
 Vectors = NDArray[np.float32]
@@ -66,6 +67,8 @@ def _hashed(text: str) -> Vectors:
 
 @lru_cache(maxsize=3)
 def _embedder(name: str, identity: str) -> Any:
+    if name == MIDDLE_LAYERS:
+        return _load(name, lambda how: MiddleLayers(local_files_only=how["local_files_only"]))
     from langchain_huggingface import HuggingFaceEmbeddings
 
     path = str(Path(name).expanduser()) if name.startswith("~") else name
@@ -101,6 +104,6 @@ def _load(name: str, make: Callable[[dict[str, Any]], Loaded]) -> Loaded:
     except Exception as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise ModelError(
-            f"Can't load the sentence-transformers model {name!r}: {cause} Check the name, and "
+            f"Can't load the embedding model {name!r}: {cause} Check the name, and "
             f"the network on its first use. The embedder {HASHED!r} needs no download."
         ) from error

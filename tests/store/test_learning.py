@@ -130,10 +130,12 @@ def test_learning_again_replaces_only_what_a_model_wrote_for_those_labels(store)
     assert (found["ad_populum"], found["ad_hominem"]) == (["My own [X].", "New [X]."], THREE)
 
 
-def test_a_model_that_only_copies_examples_teaches_nothing_and_costs_no_pattern(store):
+def test_a_model_that_only_copies_its_prompt_teaches_nothing_and_costs_no_pattern(store):
     learn(store, model=teacher())
     before = store.records()
-    copying = teacher({"one-sentence template": lambda messages: {"patterns": shown(messages)}})
+    copying = teacher(
+        {"one-sentence template": lambda ms: {"patterns": [*shown(ms), "<a pattern>", "…"]}}
+    )
     assert learn(store, model=copying, temperature=0.1)["status"] == "unparsed"
     assert store.records() == before
 

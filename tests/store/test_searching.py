@@ -229,6 +229,6 @@ def test_a_changed_embedder_gets_its_own_index_and_real_models_match_by_meaning(
 @pytest.mark.slow
 def test_an_embedder_that_cannot_load_is_a_clear_error(store, tmp_path):
     (tmp_path / "empty").mkdir()
-    with pytest.raises(ModelError, match="Can't load the sentence-transformers model"):
+    with pytest.raises(ModelError, match="Can't load the embedding model"):
         ExampleStore("mine", embedder=str(tmp_path / "empty")).add([])
     assert store.embedder == "hashed"

@@ -128,6 +128,7 @@ def test_an_explanation_is_written_once_and_kept(run, store):
     ("reply", "kept"),
     [
         ("I'm sorry, but I can't help with that.", None),
+        ("The example below is <example>Tea.</example>", None),
         (AIMessage("It skips the", response_metadata={"finish_reason": "length"}), None),
         (AIMessage("It skips. And", response_metadata={"finish_reason": "length"}), "It skips."),
     ],
