@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from ..schemas.errors import unknown
-from . import check, disinformation, fallacy, patterns, persuasion, stance
+from . import check, disinformation, fallacy, fused, patterns, persuasion, stance
 from .scheme import Scheme
 
 _SCHEMES = (
     *fallacy.SCHEMES,
     *stance.SCHEMES,
     *patterns.SCHEMES,
+    *fused.SCHEMES,
     *persuasion.SCHEMES,
     *disinformation.SCHEMES,
     *check.SCHEMES,

@@ -10,10 +10,12 @@ import typer
 
 from ..schemas.errors import InputError, RhetographError
 from .commands.batch import batch
+from .commands.calibrate import calibrate
 from .commands.check import check
 from .commands.compare import compare
 from .commands.data import data
 from .commands.evaluate import evaluate
+from .commands.overlap import overlap
 from .commands.run import run
 from .commands.schemes import schemes
 from .commands.store import store
@@ -33,6 +35,8 @@ app.command("eval")(evaluate)
 app.command()(compare)
 app.add_typer(data, name="data")
 app.command()(schemes)
+store.command()(calibrate)
+store.command()(overlap)
 app.add_typer(store, name="store")
 
 

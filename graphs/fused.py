@@ -1,0 +1,35 @@
+"""Our own fallacy schemes: the store's classifier, alone and fused with a model."""
+
+from ..nodes import fused
+from ..nodes.classifier import abstain, classify
+from ..nodes.fallacy import FALLACY
+from ..schemas.fused_options import ClassifierOptions, FusedOptions
+from .scheme import Scheme
+
+STORE = Scheme(
+    name="fallacy_store",
+    summary="Name the fallacy with a classifier over the store's examples, and no language model.",
+    source="Ours",
+    task=FALLACY,
+    options=ClassifierOptions,
+    calls="0",
+    steps=(classify, abstain),
+)
+FUSED = Scheme(
+    name="fallacy_fused",
+    summary="Have the store shortlist and the model judge, then weigh the two together.",
+    source="Ours",
+    task=FALLACY,
+    options=FusedOptions,
+    calls="1, or 0 when `cascade` skips it",
+    steps=(
+        fused.shortlist,
+        fused.judge,
+        fused.combine,
+        fused.query_certainty,
+        abstain,
+        fused.explain,
+    ),
+)
+
+SCHEMES = (STORE, FUSED)
