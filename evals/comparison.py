@@ -53,6 +53,7 @@ def judge(found: Sequence[Contest]) -> dict[str, Any]:
         for name, run in contest.runs.items()
         if (total := metrics.item_count(run.answers)) > len(contest.rows)
     ]
+    warnings += dict.fromkeys(n for c in found for run in c.runs.values() for n in run.setup.notes)
     ranking = _ranking(datasets)
     if unranked := {name for c in found for name in c.runs} - {row["scheme"] for row in ranking}:
         warnings.append(f"Not run on every data set, so not ranked: {'; '.join(sorted(unranked))}.")
@@ -115,10 +116,11 @@ def _rightness(answers: Sequence[Answer]) -> dict[str, float]:
 def _judged(contest: Contest) -> dict[str, Any]:
     setup = contest.first.setup
     answers = {name: contest.answers(name) for name in contest.runs}
-    names = metrics.measures([a for rows in answers.values() for a in rows], setup.task)
+    everyone = [answer for rows in answers.values() for answer in rows]
+    names = metrics.measures(everyone, setup.task)
     scores = {name: metrics.scores(rows, names) for name, rows in answers.items()}
     order = sorted(answers, key=lambda name: -scores[name][names[0]])
-    pairs = [
+    pairs: list[dict[str, Any]] = [
         {
             "first": one,
             "second": other,
@@ -141,6 +143,9 @@ def _judged(contest: Contest) -> dict[str, Any]:
                 **scores[name],
                 "intervals": {n: interval(answers[name], n) for n in names},
                 "failed": sum(a.failed for a in answers[name]),
+                "without_near_duplicates": metrics.without_near_duplicates(
+                    answers[name], names, everyone
+                ),
                 "usage": spending(answers[name]),
             }
             for name in order

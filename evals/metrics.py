@@ -78,6 +78,18 @@ def score_row(answers: Sequence[Answer], names: Sequence[str]) -> dict[str, Any]
     return row
 
 
+def without_near_duplicates(
+    answers: Sequence[Answer], names: Sequence[str], flagged: Sequence[Answer] | None = None
+) -> dict[str, Any] | None:
+    """The scores on rows that had no near-copy in the store, as `flagged` or the answers say."""
+    flagged = flagged or answers
+    if all(answer.near_duplicate is None for answer in flagged):
+        return None
+    copied = {answer.item.id for answer in flagged if answer.near_duplicate}
+    fresh = [answer for answer in answers if answer.item.id not in copied]
+    return score_row(fresh, names) if fresh else {"n": 0}
+
+
 def per_class(answers: Sequence[Answer]) -> Table:
     """Precision, recall and F1 of each label that is gold or was given, over all repeats."""
     gold, given = _labels(answers)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..graphs import build
+from ..models.loading import open_model
 from ..retrieval import ExampleStore, Pattern
 from ..schemas.errors import InputError, RhetographError, unknown
 from . import metrics
@@ -13,6 +14,7 @@ from .answers import Answer
 from .bootstrap import interval
 from .datasets import Dataset, load_dataset
 from .datasets.catalogue import SOURCES
+from .datasets.items import digest
 from .evaluation import evaluate
 from .runs import FORMAT, Evaluation, read_evaluation
 from .stores import train_store
@@ -56,8 +58,9 @@ class SuiteRun:
             self.say(f"[{number}/{len(cells)}] {entry.name} on {key}")
             spent = sum(run.spent.get("usage", {}).get("cost_usd") or 0 for run in runs.values())
             runs[entry.name, key] = self._evaluated(entry, key, data[key], spent)
+        warnings += dict.fromkeys(note for run in runs.values() for note in run.setup.notes)
         if self.limit or self.split or self.repeats or self.options:
-            warnings.append("The rows or settings aren't the paper's, so the figures aren't alike.")
+            warnings.append("The rows or settings aren't the paper's, so compare with care.")
         summary = {
             "format": FORMAT,
             "title": self.suite.title,
@@ -107,7 +110,8 @@ class SuiteRun:
         store = None
         if entry.learn_from:
             train = load_dataset(entry.learn_from, "train")
-            store = train_store(train, self.out / "stores" / Path(entry.learn_from).name)
+            learner = digest([entry.learn_from, open_model(self.model).name])[:8]
+            store = train_store(train, self.out / "stores" / f"{train.name}-{learner}")
             if not store.records(Pattern):
                 self.say(f"Learning patterns from the train split of {train.name}")
                 self.learn(store)
@@ -123,7 +127,10 @@ class SuiteRun:
             **self.running,
             **self._options(entry),
         )
-        return read_evaluation(summary["out"])
+        run = read_evaluation(summary["out"])
+        # A whole grid's transcripts would fill the memory.
+        slim = [replace(a, result={**a.result, "transcript": None}) for a in run.answers]
+        return replace(run, answers=slim)
 
 
 def _results(suite: Suite, runs: Mapping[tuple[str, str], Evaluation]) -> Iterator[dict[str, Any]]:
@@ -159,5 +166,6 @@ def _results(suite: Suite, runs: Mapping[tuple[str, str], Evaluation]) -> Iterat
                     "interval": interval(answers, measure),
                     "baseline": row[f"{measure}_baseline"],
                     "failed": sum(answer.failed for answer in answers),
+                    "without_near_duplicates": metrics.without_near_duplicates(answers, [measure]),
                     "published": entry.published.get(view, {}),
                 }

@@ -58,7 +58,7 @@ def summarize(run: Evaluation, by: Sequence[str] = ()) -> dict[str, Any]:
         "intervals": {name: interval(answers, name) for name in names},
         "deviations": metrics.deviations(answers, names),
         "baselines": metrics.baselines(answers, names),
-        "without_near_duplicates": _without_near_duplicates(answers, names),
+        "without_near_duplicates": metrics.without_near_duplicates(answers, names),
         "per_class": metrics.per_class(answers),
         "confusion": metrics.confusion(answers),
         "calibration": reliability.calibration(answers),
@@ -68,15 +68,6 @@ def summarize(run: Evaluation, by: Sequence[str] = ()) -> dict[str, Any]:
         "analyses": {name: table for name, table in _analyses(run, names, by).items() if table},
         "warnings": [*setup.notes, *_caveats(answers, usage)],
     }
-
-
-def _without_near_duplicates(
-    answers: Sequence[Answer], names: Sequence[str]
-) -> dict[str, Any] | None:
-    if answers[0].near_duplicate is None:
-        return None
-    fresh = [answer for answer in answers if not answer.near_duplicate]
-    return metrics.score_row(fresh, names) if fresh else {"n": 0}
 
 
 def _analyses(run: Evaluation, names: Sequence[str], by: Sequence[str]) -> dict[str, Table]:

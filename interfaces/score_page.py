@@ -1,6 +1,7 @@
 """One self-contained HTML page for a run, a comparison or a suite."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -71,12 +72,14 @@ def suite_page(suite: Summary) -> str:
     return _page("suite", suite["title"], suite["model"] or "", suite["warnings"], parts)
 
 
-def save_page(path: Path, page: str) -> None:
-    """Write a page, and say where it is."""
+@contextmanager
+def saving(path: Path, page: str) -> Generator[None]:
+    """Write a page first, in case stdout closes early, and say last where it is."""
     try:
         path.expanduser().write_text(page, encoding="utf-8", errors="replace")
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another file.") from error
+    yield
     err.print(plain(f"Report: {path}"), soft_wrap=True)
 
 

@@ -17,6 +17,7 @@ _WORDS = {
     "mcc_predicted": "MCC with the prediction",
 }
 _TITLES = {
+    "without_near_duplicates": "Rows with no near-duplicate in the store",
     "top_k": "Top-k accuracy",
     "structure": "Classes with and without a logical form",
     "transfer": "Transfer from the store",
@@ -67,7 +68,6 @@ def run_facts(summary: Summary) -> Iterator[tuple[str, str]]:
 
 def run_sections(summary: Summary) -> list[Section]:
     """A run's scores, then its other tables."""
-    fresh = summary["without_near_duplicates"]
     scores: list[dict[str, Any]] = []
     for name in summary["measures"]:
         baseline = summary["baselines"][name]
@@ -75,11 +75,10 @@ def run_sections(summary: Summary) -> list[Section]:
         row["95% interval"] = _range(summary["intervals"][name])
         if summary["deviations"]:
             row["deviation"] = summary["deviations"][name]
-        if fresh:
-            row[f"no near-duplicate ({fresh['n']:,} rows)"] = fresh.get(name)
-            row["its_baseline"] = fresh.get(f"{name}_baseline")
         scores.append(row | {"baseline": baseline["score"], "by always saying": baseline["answer"]})
-    tables = {"scores": scores, "per_class": summary["per_class"], **summary["analyses"]}
+    fresh = summary["without_near_duplicates"]
+    tables = {"scores": scores, "without_near_duplicates": [fresh] if fresh else []}
+    tables |= {"per_class": summary["per_class"], **summary["analyses"]}
     # Of thresholds that keep the same rows, the highest says it all.
     steps = {row["coverage"]: row for row in summary["coverage"]}
     tables["accuracy_against_coverage"] = list(steps.values())
@@ -113,6 +112,7 @@ def comparison_sections(dataset: Summary) -> list[Section]:
     tables = {
         f"{dataset['dataset']}: {dataset['n']:,} shared rows": runs,
         "Paired tests": pairs,
+        _title("without_near_duplicates"): _fresh(dataset["runs"]),
         _title("with_persuasion"): dataset["with_persuasion"],
     }
     return [_section(title, table) for title, table in tables.items() if table]
@@ -138,12 +138,20 @@ def suite_sections(suite: Summary) -> list[Section]:
                 "published": _published(cell["published"], suite["model"] or ""),
             }
         )
-    return [_section(title, table) for title, table in tables.items()]
+    for data in dict.fromkeys(cell["data"] for cell in suite["results"]):
+        cells = [cell for cell in suite["results"] if cell["data"] == data]
+        tables[f"{data}: rows with no near-duplicate in the store"] = _fresh(cells)
+    return [_section(title, table) for title, table in tables.items() if table]
 
 
 def words(key: str) -> str:
     """A key of a summary as a heading."""
     return "baseline" if key.endswith("_baseline") else _WORDS.get(key, key.replace("_", " "))
+
+
+def _fresh(runs: Sequence[Summary]) -> list[dict[str, Any]]:
+    scored = ((run["scheme"], run["without_near_duplicates"]) for run in runs)
+    return [{"scheme": scheme} | row for scheme, row in scored if row]
 
 
 def _title(name: str) -> str:

@@ -74,7 +74,7 @@ def _benchmark(source: Source, split: str | None, path: str | os.PathLike[str] |
         items = identified(source.loader(folder, split))
         if not items:
             raise ValueError(f"no {split} rows were found")
-        if not all(item.labels and isinstance(item.text, str) for item in items):
+        if not all(item.labels and isinstance(item.inputs["text"], str) for item in items):
             raise ValueError("a row lacks its text or its label")
     except (OSError, ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error

@@ -23,19 +23,19 @@ def compare(
     """Compare runs on the rows that they share."""
     from ...evals.comparison import contests, judge
     from ...evals.datasets.items import digest
-    from ..score_page import comparison_page, save_page
+    from ..score_page import comparison_page, saving
 
     found = contests(runs)
     comparison = judge(found)
-    if as_json:
-        print_json(comparison)
-    else:
-        for dataset in comparison["datasets"]:
-            print_sections(comparison_sections(dataset))
-        print_sections(ranking_sections(comparison))
-        print_warnings(comparison["warnings"])
     if html is None:
         data_folder("runs").mkdir(parents=True, exist_ok=True)
         key = digest([str(run.absolute()) for run in runs])
         html = data_folder("runs") / f"comparison-{key[:8]}.html"
-    save_page(html, comparison_page(comparison, found))
+    with saving(html, comparison_page(comparison, found)):
+        if as_json:
+            print_json(comparison)
+        else:
+            for dataset in comparison["datasets"]:
+                print_sections(comparison_sections(dataset))
+            print_sections(ranking_sections(comparison))
+            print_warnings(comparison["warnings"])

@@ -159,27 +159,25 @@ def _run_suite(
 
 def _report_run(summary: dict[str, Any], as_json: bool) -> None:
     from ...evals.runs import read_evaluation
-    from ..score_page import run_page, save_page
+    from ..score_page import run_page, saving
 
     answers = read_evaluation(summary["out"]).answers
-    if as_json:
-        print_json(summary)
-    else:
-        print_run(summary)
-        print_warnings(summary["warnings"])
-    causes = dict.fromkeys(
-        answer.result["error"] for answer in answers if answer.result.get("error")
-    )
-    print_warnings(f"A row failed: {cause}" for cause in list(causes)[:_CAUSES_SHOWN])
-    save_page(Path(summary["out"]) / "report.html", run_page(summary, answers))
+    with saving(Path(summary["out"]) / "report.html", run_page(summary, answers)):
+        if as_json:
+            print_json(summary)
+        else:
+            print_run(summary)
+            print_warnings(summary["warnings"])
+        causes = list(dict.fromkeys(filter(None, (a.result.get("error") for a in answers))))
+        print_warnings(f"A row failed: {cause}" for cause in causes[:_CAUSES_SHOWN])
 
 
 def _report_suite(summary: dict[str, Any], as_json: bool) -> None:
-    from ..score_page import save_page, suite_page
+    from ..score_page import saving, suite_page
 
-    if as_json:
-        print_json(summary)
-    else:
-        print_sections(suite_sections(summary))
-        print_warnings(summary["warnings"])
-    save_page(Path(summary["out"]) / "report.html", suite_page(summary))
+    with saving(Path(summary["out"]) / "report.html", suite_page(summary)):
+        if as_json:
+            print_json(summary)
+        else:
+            print_sections(suite_sections(summary))
+            print_warnings(summary["warnings"])

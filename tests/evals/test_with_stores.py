@@ -1,6 +1,6 @@
 import pytest
 
-from rhetograph.evals import evaluate, load_dataset
+from rhetograph.evals import compare, evaluate, load_dataset
 from rhetograph.evals.runs import read_evaluation
 from rhetograph.retrieval import Example, ExampleStore
 from rhetograph.schemas import InputError
@@ -31,6 +31,10 @@ def test_examples_come_from_train_and_never_are_the_rows_own_text(split_file):
     assert fresh and fresh <= {text for text, _ in TRAIN}
     assert summary["examples"] == "the train split of mine.csv"
     assert (summary["accuracy"], summary["without_near_duplicates"]["accuracy"]) == (0.5, 0)
+    plain = evaluate("fallacy_zero_shot", split_file, model=obliging())
+    assert plain["without_near_duplicates"] is None
+    runs = compare(summary, plain)["datasets"][0]["runs"]
+    assert [run["without_near_duplicates"]["n"] for run in runs] == [1, 1]
 
 
 def test_train_rows_that_are_scored_leave_the_store(split_file):
