@@ -2,5 +2,6 @@
 
 from .building import build
 from .registry import catalogue
+from .tools import as_tool, get_tools
 
-__all__ = ["build", "catalogue"]
+__all__ = ["as_tool", "build", "catalogue", "get_tools"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from ..schemas.errors import unknown
-from . import check, disinformation, fallacy, fused, patterns, persuasion, stance
+from . import assistant, check, disinformation, fallacy, fused, patterns, persuasion, stance
 from .scheme import Scheme
 
 _SCHEMES = (
@@ -15,6 +15,7 @@ _SCHEMES = (
     *persuasion.SCHEMES,
     *disinformation.SCHEMES,
     *check.SCHEMES,
+    *assistant.SCHEMES,
 )
 
 catalogue: Mapping[str, Scheme] = MappingProxyType({scheme.name: scheme for scheme in _SCHEMES})

@@ -11,11 +11,13 @@ import typer
 from ..schemas.errors import InputError, RhetographError
 from .commands.batch import batch
 from .commands.calibrate import calibrate
+from .commands.chat import chat
 from .commands.check import check
 from .commands.compare import compare
 from .commands.data import data
 from .commands.evaluate import evaluate
 from .commands.overlap import overlap
+from .commands.mcp import mcp
 from .commands.run import run
 from .commands.schemes import schemes
 from .commands.store import store
@@ -35,6 +37,8 @@ app.command("eval")(evaluate)
 app.command()(compare)
 app.add_typer(data, name="data")
 app.command()(schemes)
+app.command()(chat)
+app.command()(mcp)
 store.command()(calibrate)
 store.command()(overlap)
 app.add_typer(store, name="store")

@@ -1,0 +1,70 @@
+"""The chat assistant, which uses the other graphs as tools."""
+
+from typing import TYPE_CHECKING, Literal
+
+from langchain_core.messages import AIMessage
+from langgraph.graph import END, START
+
+from ..nodes.assistant import steps
+from ..nodes.assistant.steps import ASSISTANT, AssistantState
+from ..nodes.assistant.thread import Thread
+from ..nodes.step import Run
+from ..schemas.assistant import AssistantOptions
+from ..schemas.options import ModelOptions
+from .binding import Binding
+from .scheme import Scheme
+from .wiring import Builder, add_step, new_builder
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
+_PASSED_ON = (*ModelOptions.model_fields, "taxonomy", "store")
+
+
+def _analysts(run: Run[AssistantOptions]) -> "list[BaseTool]":
+    # The tools are built from the catalogue, which holds this module's scheme.
+    from .tools import get_tools
+
+    options = {name: getattr(run.options, name) for name in _PASSED_ON}
+    return get_tools(example_store=run.example_store, **options)
+
+
+def _after_model(state: AssistantState) -> Literal["run_tools", "finish", "route"]:
+    last = state["messages"][-1]
+    if not isinstance(last, AIMessage):
+        return "route"
+    return "run_tools" if last.tool_calls else "finish"
+
+
+def _after_route(state: AssistantState) -> Literal["run_tools", "answer"]:
+    return "run_tools" if isinstance(state["messages"][-1], AIMessage) else "answer"
+
+
+def _wire(binding: Binding) -> Builder:
+    def after_tools(state: AssistantState) -> Literal["call_model", "answer"]:
+        rounds = len(Thread.of(state["messages"]).now.calls)
+        more = state["intent"] is None and rounds < binding.run("run_tools").options.max_steps
+        return "call_model" if more else "answer"
+
+    builder = new_builder(binding, AssistantState)
+    deciding = (steps.prepare, steps.call_model(_analysts), steps.route)
+    for step in (*deciding, steps.run_tools(_analysts), steps.answer, steps.finish):
+        add_step(builder, binding, step)
+    builder.add_edge(START, "prepare").add_edge("prepare", "call_model")
+    builder.add_conditional_edges("call_model", _after_model)
+    builder.add_conditional_edges("route", _after_route)
+    builder.add_conditional_edges("run_tools", after_tools)
+    return builder.add_edge("answer", "finish").add_edge("finish", END)
+
+
+CHAT = Scheme(
+    name="assistant",
+    summary="Chat about a text or a link, with the other graphs as tools.",
+    source="Ours",
+    task=ASSISTANT,
+    options=AssistantOptions,
+    calls="1 or 2 a message, and those of the analyses that it runs",
+    wire=_wire,
+)
+
+SCHEMES = (CHAT,)

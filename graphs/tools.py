@@ -1,0 +1,192 @@
+"""Graphs as LangChain tools."""
+
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.language_models import BaseChatModel
+from pydantic import BaseModel, create_model
+
+from ..nodes.digests import digest
+from ..schemas.errors import InputError, invalid, unknown
+from ..schemas.inputs import TextInput
+from ..schemas.state import Json
+from ..schemas.taxonomy import load_taxonomy
+from .building import build
+from .registry import scheme_named
+from .scheme import Scheme
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
+    from ..retrieval import ExampleStore
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a tool is for, and the graph that does it unless another is named."""
+
+    task: str
+    graph: str
+    description: str
+
+
+JOBS = {
+    "check_text": Job(
+        "check",
+        "check",
+        "Check a whole post, article or web page: where its fallacies and persuasion techniques "
+        "are, each with its quote, and whether its rhetoric resembles disinformation. Use it when "
+        "asked whether to trust a text, for a text of several arguments, and for any link. Give "
+        "either `text`, word for word, or `url`. It judges reasoning and checks no facts.",
+    ),
+    "classify_fallacy": Job(
+        "fallacy",
+        "fallacy_fused",
+        "Name the one logical fallacy in a single short argument, or say that it has none. Use it "
+        "when asked whether, or why, an argument of a few sentences is flawed. Give the text word "
+        "for word.",
+    ),
+    "classify_stance": Job(
+        "stance",
+        "stance_vote",
+        "Tell whether a text argues for a topic, against it, or neither. Use it when asked which "
+        "side a text takes. Give the text word for word, and a `topic` or a `thesis`.",
+    ),
+    "detect_persuasion": Job(
+        "persuasion",
+        "persuasion_multitask",
+        "Tell which of six persuasion strategies a text uses, such as attacks on reputation or "
+        "manipulative wording, with a reason for each. Use it when asked how a text tries to sway "
+        "or manipulate its reader. Give the text word for word.",
+    ),
+    "detect_disinformation": Job(
+        "disinformation",
+        "disinformation_pcot",
+        "Tell whether a text's rhetoric resembles disinformation. Use it when asked for just that "
+        "verdict on a post or a news item. It checks no facts, so a text that isn't flagged may "
+        "still be false. Give the text word for word.",
+    ),
+}
+
+
+def get_tools(
+    *,
+    model: str | BaseChatModel | None = None,
+    example_store: "ExampleStore | str | Path | None" = None,
+    use: Mapping[str, str] | None = None,
+    **options: Any,
+) -> "list[BaseTool]":
+    """The five tools: `check_text`, `classify_fallacy`, `classify_stance`, `detect_persuasion`
+    and `detect_disinformation`. Each behaves as `as_tool` describes.
+
+    `use` gives a tool another graph of its task, as in `{"classify_fallacy": "fallacy_cot"}`.
+    Each of `options` goes to every graph that has it, and one that none has is an `InputError`.
+    """
+    schemes = schemes_of_tools(use)
+    known = {name for scheme in schemes.values() for name in scheme.options.model_fields}
+    for name in options.keys() - known:
+        raise unknown("option", name, known)
+    return [
+        as_tool(
+            scheme.name,
+            name=name,
+            description=JOBS[name].description,
+            model=model,
+            example_store=example_store,
+            **{key: value for key, value in options.items() if key in scheme.options.model_fields},
+        )
+        for name, scheme in schemes.items()
+    ]
+
+
+def schemes_of_tools(use: Mapping[str, str] | None = None) -> dict[str, Scheme]:
+    """The scheme behind each of the five tools."""
+    use = use or {}
+    for name in use.keys() - JOBS.keys():
+        raise unknown("tool", name, JOBS)
+    schemes = {name: scheme_named(use.get(name, job.graph)) for name, job in JOBS.items()}
+    for name, scheme in schemes.items():
+        if scheme.task.name != JOBS[name].task:
+            raise InputError(
+                f"{name} needs a {JOBS[name].task} graph, such as {JOBS[name].graph}, and "
+                f"{scheme.name} isn't one."
+            )
+    return schemes
+
+
+def as_tool(
+    graph: str, *, name: str | None = None, description: str | None = None, **options: Any
+) -> "BaseTool":
+    """The graph of this name as a tool. `options` are those of `build`, and no call can set them.
+
+    A call returns a short text, with the graph's full result as its artifact. Bad arguments come
+    back as an error message for the agent. A broken model or store raises.
+    """
+    from langchain_core.tools import StructuredTool
+
+    scheme = scheme_named(graph)
+    task = scheme.task.name
+    # An agent may call it many times in one step, so it keeps no checkpoints in the agent's.
+    runnable = build(graph, checkpointer=False, **options)
+    taxonomy = load_taxonomy(options.get("taxonomy", "general"))
+    chats = task == "assistant"
+
+    def request(text: str | None, others: Json) -> Json:
+        given = others if text is None else {"text": text} | others
+        return {"messages": [("user", text)]} if chats else _with_link(task, given)
+
+    def outcome(given: Json, result: Json) -> tuple[str, Json]:
+        if chats:
+            return result["messages"][-1].text, result
+        return digest(task, given, result, taxonomy), result
+
+    def call(text: str | None = None, **others: Any) -> tuple[str, Json]:
+        with _correctable():
+            given = request(text, others)
+            return outcome(given, runnable.invoke(given))
+
+    async def acall(text: str | None = None, **others: Any) -> tuple[str, Json]:
+        with _correctable():
+            given = request(text, others)
+            return outcome(given, await runnable.ainvoke(given))
+
+    usual = next((job.description for job in JOBS.values() if job.task == task), None)
+    return StructuredTool(
+        name=name or graph,
+        description=description or (f"{usual} Method: " if usual else "") + scheme.summary,
+        args_schema=_without_extras(TextInput if chats else scheme.task.input),
+        func=call,
+        coroutine=acall,
+        response_format="content_and_artifact",
+        handle_tool_error=True,
+        handle_validation_error=lambda error: str(invalid("arguments", error)),  # pyright: ignore[reportArgumentType]
+    )
+
+
+def _without_extras(arguments: type[BaseModel]) -> type[BaseModel]:
+    """An agent should hear that it misnamed an argument, rather than have it dropped."""
+    return create_model(arguments.__name__, __base__=arguments, __cls_kwargs__={"extra": "forbid"})
+
+
+def _with_link(task: str, given: Json) -> Json:
+    """A verdict on the letters of a link would pass for a verdict on its page."""
+    from ..readers.web import is_url
+
+    if not is_url(given.get("text") or ""):
+        return given
+    if task != "check":
+        raise InputError("The text is only a link. Give the page's text, or use check_text.")
+    return given | {"text": None, "url": given["text"].strip()}
+
+
+@contextmanager
+def _correctable() -> Generator[None]:
+    from langchain_core.tools import ToolException
+
+    try:
+        yield
+    except InputError as error:
+        raise ToolException(str(error)) from error

@@ -1,0 +1,125 @@
+"""Tool calls for a model that can't make them: it picks a label, and we fill in the arguments."""
+
+import uuid
+from typing import Any
+
+from langchain_core.messages import ToolCall
+from pydantic import BaseModel
+
+from ...models.form import Choice, Form, prose
+from ...schemas.assistant import AssistantOptions
+from ...schemas.results import Message
+from ..prompting import render
+from ..step import Run
+from .pasted import Pasted
+from .thread import ANALYSES, Thread, result_of
+from .toolbox import host_tools, query_argument
+
+FACTS = "check_facts"
+
+_REPLY = "reply"
+_CHOICES = tuple(Choice(name, name) for name in (*ANALYSES, FACTS, _REPLY))
+# Text of this length is there to be analysed, whatever a small model makes of the request.
+_PLAINLY_PASTED_WORDS = 20
+_SHOWN_CHARACTERS = 600
+
+
+class _Topic(BaseModel):
+    topic: str | None = prose("the topic, in a few words", 100)
+
+
+class _Query(BaseModel):
+    query: str | None = prose("the claim to look up, in a few words", 150)
+
+
+def needs_analysis(thread: Thread) -> bool:
+    """Whether the last message plainly brings a text or a link that no tool has seen."""
+    pasted = thread.now.pasted
+    long = len((pasted.text or "").split()) >= _PLAINLY_PASTED_WORDS
+    plain = pasted.url or (pasted.text and pasted.request) or (long and not thread.analysed)
+    return bool(plain) and not thread.now.returned and _is_new(pasted, thread)
+
+
+def choose(thread: Thread, run: Run[AssistantOptions]) -> tuple[str, list[ToolCall]]:
+    """What the last message asks for, and the calls that serve it."""
+    pasted = thread.now.pasted
+    new = _is_new(pasted, thread)
+    bare = needs_analysis(thread) and not pasted.request
+    label = "check_text" if bare else _label(thread, run, new)
+    analysis = label if label in ANALYSES else None
+    if not analysis and (needs_analysis(thread) or (new and label is None)):
+        analysis = "check_text"
+    calls: list[ToolCall] = []
+    if analysis and (subject := _subject(thread, analysis, new)):
+        if analysis == "classify_stance":
+            subject["topic"] = _ask_for(_Topic, "assistant/topic", thread, run) or pasted.request
+        calls.append(_call("check_text" if "url" in subject else analysis, subject))
+    if label == FACTS:
+        calls += _searches(thread, run)
+    return label or _REPLY, calls
+
+
+def _is_new(pasted: Pasted, thread: Thread) -> bool:
+    if not pasted.text:
+        return bool(pasted.url)
+    # A follow-up may quote the text that it is about.
+    earlier = [turn for turn in thread.turns[:-1] if turn.analyses]
+    seen = [text for turn in earlier for text in turn.texts]
+    seen += [result_of(each).get("text", "") for turn in earlier for each in turn.analyses]
+    return not (pasted.inline and any(pasted.text.rstrip(".,") in text for text in seen))
+
+
+def _subject(thread: Thread, analysis: str, new: bool) -> dict[str, Any] | None:
+    """The text or link to analyse: a new one, else the last one if this analysis is new to it."""
+    for turn in reversed(thread.turns if new else thread.turns[:-1]):
+        done = {each.name for each in turn.analyses}
+        if analysis in done or ("check_text" in done and analysis != "classify_stance"):
+            return None
+        fetched = (result_of(each).get("text") for each in turn.analyses)
+        if text := next(filter(None, [*fetched, *turn.texts, turn.pasted.text]), None):
+            return {"text": text}
+        if turn.pasted.url:
+            return {"url": turn.pasted.url}
+    return None
+
+
+def _label(thread: Thread, run: Run[AssistantOptions], new: bool) -> str | None:
+    form = Form(_CHOICES)
+    question = render(
+        "assistant/route",
+        reply_format=form.outline(),
+        request=thread.now.request[:_SHOWN_CHARACTERS],
+        new=new and bool(thread.now.pasted.request),
+        unmarked=not thread.now.pasted.request,
+        analysed=thread.analysed is not None,
+    )
+    return run.ask([Message(role="user", content=question)], form).label
+
+
+def _searches(thread: Thread, run: Run[AssistantOptions]) -> list[ToolCall]:
+    usable = [(tool, query_argument(tool)) for tool in host_tools(run.options.tools)]
+    if not any(argument for _, argument in usable):
+        return []
+    pasted = thread.now.pasted
+    query = _ask_for(_Query, "assistant/query", thread, run) or pasted.text or pasted.request
+    query = query[:_SHOWN_CHARACTERS]
+    return [_call(tool.name, {argument: query}) for tool, argument in usable if argument]
+
+
+def _ask_for(
+    field: type[BaseModel], prompt: str, thread: Thread, run: Run[AssistantOptions]
+) -> str | None:
+    form = Form(before=field)
+    texts = (text for turn in reversed(thread.turns) for text in (turn.pasted.text, *turn.texts))
+    question = render(
+        prompt,
+        reply_format=form.outline(),
+        request=thread.now.pasted.request[:_SHOWN_CHARACTERS],
+        text=next(filter(None, texts), "")[: 3 * _SHOWN_CHARACTERS],
+    )
+    fields = run.ask([Message(role="user", content=question)], form).fields
+    return next((value.strip() for value in fields.values() if value), None)
+
+
+def _call(name: str, arguments: dict[str, Any]) -> ToolCall:
+    return ToolCall(type="tool_call", name=name, args=arguments, id=f"call_{uuid.uuid4().hex[:24]}")

@@ -1,0 +1,148 @@
+"""The assistant's steps: decide, run the tools, answer."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolCall, ToolMessage
+from langchain_core.runnables import Runnable
+from langchain_core.runnables.config import ContextThreadPoolExecutor
+from langgraph.graph.message import add_messages
+from typing_extensions import TypedDict
+
+from ...schemas.assistant import AssistantInput, AssistantOptions, AssistantResult
+from ...schemas.errors import InputError
+from ...schemas.results import Usage
+from ...schemas.state import Json, appended
+from ..step import Run, Step, Task, step
+from .closing import has_sources
+from .hearing import Hearing, ToolsRefusedError
+from .history import prompt_for, resolved
+from .routing import FACTS, choose, needs_analysis
+from .thread import ANALYSES, Thread, result_of, text_of
+from .toolbox import host_tools, refusal, run_call
+from .voice import speak, with_calls
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
+ASSISTANT = Task(name="assistant", input=AssistantInput, result=AssistantResult)
+
+_CALLS_A_STEP = 8
+_NO_TEXT = "Paste a text or a link, and I'll check its reasoning."
+_NO_FACTS = "I can't tell you whether that is true. For that, look for a primary source."
+
+# The five tools, under the options of a call.
+Analysts = Callable[[Run[AssistantOptions]], "list[BaseTool]"]
+
+
+class AssistantState(TypedDict):
+    messages: Annotated[list[AnyMessage], add_messages]
+    # The label that routed this turn. It is None while the model calls tools by itself.
+    intent: str | None
+    # As in `State`, for this turn only.
+    rounds: Annotated[list[Json], appended]
+    caveats: Annotated[list[str], appended]
+
+
+@step()
+def prepare(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+    said = [message for message in state["messages"] if message.type != "system"]
+    if not said or not isinstance(said[-1], HumanMessage):
+        raise InputError(
+            "The assistant needs a user's message last, as in "
+            '{"messages": [{"role": "user", "content": "…"}]}.'
+        )
+    host_tools(run.options.tools)
+    return dict.fromkeys(["intent", "rounds", "caveats", "warnings", "usage", "transcript"])
+
+
+def call_model(analysts: Analysts) -> Step:
+    """The model answers or calls tools. Where it can't or won't, this step adds no message."""
+
+    def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+        thread, hosted = Thread.of(state["messages"]), host_tools(run.options.tools)
+        chat = _bound(run, lambda: [*analysts(run), *hosted])
+        if chat is None or not text_of(thread.now.question).strip():
+            return {}
+        prompt = prompt_for(thread, run.options.max_history, calling=True, searches=bool(hosted))
+        hearing = Hearing(run, chat, prompt)
+        try:
+            if not needs_analysis(thread):
+                return {"messages": [speak(thread, run, hearing)]}
+            # Some servers ignore tools, and their model's opinion must not pass for an analysis.
+            list(hearing.sentences(streaming=False))
+        except ToolsRefusedError:
+            return {}
+        return {"messages": [with_calls(hearing)]} if hearing.tool_calls else {}
+
+    return Step("call_model", act)
+
+
+@step()
+def route(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+    thread = Thread.of(state["messages"])
+    if not text_of(thread.now.question).strip():
+        return {"intent": "reply"}
+    intent, calls = choose(thread, run)
+    return {"intent": intent, "messages": [AIMessage("", tool_calls=calls)] if calls else []}
+
+
+def run_tools(analysts: Analysts) -> Step:
+    def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+        thread = Thread.of(state["messages"])
+        tools = {tool.name: tool for tool in [*analysts(run), *host_tools(run.options.tools)]}
+        calls = thread.now.calls[-1].tool_calls
+
+        def answer_call(call: ToolCall) -> ToolMessage:
+            if call["name"] in ANALYSES and "text" in call["args"]:
+                text = resolved(call["args"]["text"], thread)
+                call = {**call, "args": call["args"] | {"text": text}}
+            return run_call(call, tools)
+
+        with ContextThreadPoolExecutor(_CALLS_A_STEP) as pool:
+            answers = list(pool.map(answer_call, calls[:_CALLS_A_STEP]))
+        cause = f"At most {_CALLS_A_STEP} tools can be called at once."
+        return {"messages": answers + [refusal(call, cause) for call in calls[_CALLS_A_STEP:]]}
+
+    return Step("run_tools", act)
+
+
+@step()
+def answer(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+    """Answer from what is known by now, with no tool on offer."""
+    thread, about_facts = Thread.of(state["messages"]), state["intent"] == FACTS
+    turn, hearing, opening = thread.now, None, ""
+    if state["intent"] is None:
+        run.caveats.append("The model was stopped at max_steps rounds of tool calls.")
+    if not text_of(turn.question).strip():
+        opening = _NO_TEXT
+    elif about_facts and not has_sources(turn):
+        opening = _NO_FACTS
+    elif turn.analyses or not turn.attempts:
+        prompt = prompt_for(thread, run.options.max_history, calling=False, searches=False)
+        hearing = Hearing(run, run.model.chat_model(), prompt)
+    return {"messages": [speak(thread, run, hearing, opening=opening, about_facts=about_facts)]}
+
+
+@step()
+def finish(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+    results = [result_of(each) for each in Thread.of(state["messages"]).now.attempts]
+    used = [each["usage"] for each in (*state["rounds"], *results) if each]
+    warnings = [warning for result in results for warning in result.get("warnings", ())]
+    return {
+        "warnings": list(dict.fromkeys([*warnings, *state["caveats"]])),
+        "usage": Usage.total(Usage(**each) for each in used).model_dump(),
+        "transcript": state["rounds"] if run.options.transcript else None,
+    }
+
+
+def _bound(
+    run: Run[AssistantOptions], tools: "Callable[[], list[BaseTool]]"
+) -> Runnable[Any, Any] | None:
+    """The chat model with the tools on offer, if it can call any."""
+    if run.options.tool_calling == "off" or run.model.name.startswith("hf:"):
+        return None
+    try:
+        return run.model.chat_model().bind_tools(tools())
+    except NotImplementedError:
+        return None

@@ -1,0 +1,115 @@
+"""The host's tools, and running a tool call."""
+
+import asyncio
+import importlib
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.messages import ToolCall, ToolMessage
+from langgraph.errors import GraphBubbleUp
+
+from ...models.faults import redact
+from ...schemas.errors import InputError, unknown
+from .thread import ANALYSES
+
+if TYPE_CHECKING:
+    from langchain_core.documents import Document
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.tools import BaseTool
+
+NOTHING_FOUND = "Nothing was found."
+
+
+def host_tools(given: Sequence[Any] | None) -> "list[BaseTool]":
+    """Tools, retrievers and functions as tools. By default, those that RHETOGRAPH_TOOLS names."""
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.tools import BaseTool, tool
+
+    tools: list[BaseTool] = []
+    for each in _from_environment() if given is None else given:
+        taken = [*ANALYSES, *(known.name for known in tools)]
+        if isinstance(each, BaseRetriever):
+            each = _searching(each, f"search_{len(tools) + 1}" if "search" in taken else "search")
+        elif not isinstance(each, BaseTool):
+            try:
+                each = tool(each)
+            except (TypeError, ValueError) as error:
+                raise InputError(
+                    f"A {type(each).__name__} can't be made a tool ({error}). Give a LangChain "
+                    "tool, a retriever, or a function with a docstring."
+                ) from None
+        if each.name in taken:
+            raise InputError(f"Two tools are named {each.name!r}. Rename yours.")
+        tools.append(each)
+    return tools
+
+
+def query_argument(tool: "BaseTool") -> str | None:
+    """The one argument of a tool that can be called with just a query."""
+    required = [name for name, field in tool.args.items() if "default" not in field]
+    schema = tool.args_schema if isinstance(tool.args_schema, dict) else {}
+    names = schema.get("required", required) or list(tool.args)[:1]
+    takes_words = len(names) == 1 and tool.args[names[0]].get("type", "string") == "string"
+    return names[0] if takes_words else None
+
+
+def run_call(call: ToolCall, tools: "Mapping[str, BaseTool]") -> ToolMessage:
+    """A tool's answer. A host's tool that fails is reported, so that the turn can go on."""
+    name = call["name"]
+    if name in ANALYSES:
+        return tools[name].invoke(call)
+    try:
+        if name not in tools:
+            raise unknown("tool", name, tools)
+        try:
+            return tools[name].invoke(call)
+        except NotImplementedError:
+            return asyncio.run(tools[name].ainvoke(call))
+    except GraphBubbleUp:
+        raise
+    except Exception as error:
+        return refusal(call, redact(f"{type(error).__name__}: {error}")[:400])
+
+
+def refusal(call: ToolCall, cause: str) -> ToolMessage:
+    return ToolMessage(cause, tool_call_id=call["id"], name=call["name"], status="error")
+
+
+def source_of(document: "Document") -> str:
+    """Where a document says that it is from."""
+    known = (document.metadata.get(key) for key in ("title", "source", "url"))
+    return ", ".join(dict.fromkeys(str(each) for each in known if each))
+
+
+def _searching(retriever: "BaseRetriever", name: str) -> "BaseTool":
+    from langchain_core.tools import tool
+
+    @tool(name, response_format="content_and_artifact")
+    def search(query: str) -> tuple[str, list[Any]]:
+        """Search the host's documents for evidence on a claim. Give a short query."""
+        documents = retriever.invoke(query)
+        found = [f"Source: {source_of(d) or 'unnamed'}\n{d.page_content}" for d in documents]
+        return "\n\n".join(found) or NOTHING_FOUND, documents
+
+    return search
+
+
+def _from_environment() -> list[Any]:
+    named = os.environ.get("RHETOGRAPH_TOOLS", "").strip()
+    if not named:
+        return []
+    module, _, attribute = named.partition(":")
+    # A console script doesn't look in the working folder by itself.
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        found = getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"RHETOGRAPH_TOOLS={named} can't be loaded: {error}. Write it as module:attribute, "
+            "where the attribute is a tool, a retriever or a list of them."
+        ) from None
+    return list(found) if isinstance(found, list | tuple) else [found]
