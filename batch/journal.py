@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -100,11 +100,16 @@ class Run:
 class Journal(Run):
     """A run that this process alone may write to. Get one from `open_journal`."""
 
-    _unsaved = False
+    def __init__(self, folder: Path, file: BinaryIO) -> None:
+        super().__init__(folder)
+        self._file = file
+        self._unsaved = False
+        if file.seek(0, os.SEEK_END) != self._end:
+            file.truncate(self._end)
 
     def start(self, settings: Mapping[str, Any], total: int) -> None:
         """Forget what was recorded, and begin a run of `total` rows."""
-        (self.folder / _ROWS).write_bytes(b"")
+        self._file.truncate(0)
         draft = self.folder / f"{_SETTINGS}.new"
         with draft.open("w", encoding="ascii") as file:
             json.dump({"format": FORMAT, "total": total, "settings": settings}, file, indent=2)
@@ -120,19 +125,15 @@ class Journal(Run):
     def save(self, spent: Mapping[str, Any]) -> None:
         """Note what has been paid so far, and make everything safe from a power cut."""
         if self._unsaved or spent["usage"] != self.spent.get("usage"):
-            self._append({"spent": dict(spent)}, sync=True)
+            self._append({"spent": dict(spent)})
+            os.fsync(self._file.fileno())
+            self._unsaved = False
 
-    def _append(self, entry: Mapping[str, Any], *, sync: bool = False) -> None:
+    def _append(self, entry: Mapping[str, Any]) -> None:
         line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
-        with (self.folder / _ROWS).open("ab") as file:
-            if file.tell() != self._end:
-                file.truncate(self._end)
-            file.write(line)
-            if sync:
-                file.flush()
-                os.fsync(file.fileno())
+        append_whole(self._file, line, self._end)
         self._note(entry, len(line))
-        self._unsaved = not sync
+        self._unsaved = True
 
 
 @contextmanager
@@ -144,7 +145,25 @@ def open_journal(folder: Path, name: object) -> Generator[Journal, None, None]:
     except Timeout:
         raise busy(name) from None
     with lock:
-        yield Journal(folder)
+        if (
+            not _stored_settings(folder)
+            and (folder / _ROWS).exists()
+            and (folder / _ROWS).stat().st_size
+        ):
+            raise InputError(f"{folder / _ROWS} isn't a run's. Move it, or choose another output.")
+        with (folder / _ROWS).open("ab", buffering=0) as file:
+            yield Journal(folder, file)
+
+
+def append_whole(file: BinaryIO, data: bytes, end: int) -> None:
+    """Append all of `data` to an unbuffered file, or on a full disk leave it `end` bytes long."""
+    rest = memoryview(data)
+    try:
+        while rest:
+            rest = rest[file.write(rest) :]
+    except OSError:
+        file.truncate(end)
+        raise
 
 
 def busy(name: object) -> InputError:

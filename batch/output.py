@@ -7,13 +7,13 @@ run's, and why a row cut off by a kill is neither lost nor doubled.
 import sys
 from collections.abc import Container, Generator, Iterator
 from contextlib import contextmanager
-from itertools import chain, count, takewhile
+from itertools import chain, count, islice, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
 from ..schemas.errors import InputError
 from . import formats
-from .journal import Run, busy
+from .journal import Run, append_whole, busy
 
 
 class Output:
@@ -52,18 +52,13 @@ class Output:
 
     def catch_up(self, waiting: Container[int] = ()) -> None:
         """Append the recorded rows that are next in order, up to the first one `waiting`."""
-        for piece in self._lines(self._next, waiting):
-            self._write(piece)
-            self._next += 1
+        pieces = self._lines(self._next, waiting)
+        while some := list(islice(pieces, 64)):
+            self._write(b"".join(some))
+            self._next += len(some)
 
     def _write(self, piece: bytes) -> None:
-        rest = memoryview(piece)
-        try:
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        except OSError:
-            self._file.truncate(self._end)
-            raise
+        append_whole(self._file, piece, self._end)
         self._end += len(piece)
 
     def _pieces(self, waiting: Container[int]) -> Iterator[bytes]:

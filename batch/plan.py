@@ -68,7 +68,7 @@ def make_plan(job: Job) -> Plan:
     store = None
     if "store" in options:
         store = _store(options.pop("store") or job.example_store)
-    settings = {"graph": job.graph, "model": model, "store": store}
+    settings: dict[str, Any] = {"graph": job.graph, "model": model, "store": store}
     settings["options"] = {k: _setting(v) for k, v in options.items() if k not in _INCIDENTAL}
     blank = dict.fromkeys(scheme.task.result.model_fields) | {
         "status": "error",

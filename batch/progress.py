@@ -56,6 +56,11 @@ class Meter:
         """Print a line above the bar."""
         self._console.print(message, soft_wrap=True, emoji=False)
 
+    def hear(self, status: str) -> None:
+        """Of all that rows report, pass on what explains a long wait before the first."""
+        if status.startswith("loading"):
+            self.say(f"L{status[1:]}…")
+
     def show(self, done: int, failed: int, usage: Usage) -> None:
         """Bring the figures up to date."""
         now = time.monotonic()

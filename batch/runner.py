@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from ..models.scope import call_scope
 from ..schemas.errors import InputError, ModelError, RhetographError
 from .engines import Engine, Limits, on_threads
 from .jobs import Items, Job
@@ -63,6 +64,7 @@ def run_items(
         with (
             _saying_what_is_kept(journal),
             Meter(len(items), shown=progress) as meter,
+            call_scope(progress=meter.hear),
             engine(plan, limits) as running,
         ):
             if journal.done:

@@ -20,6 +20,8 @@ from .summary import paid
 from .worker import Outcome, Task
 
 _TICK = 0.2
+# Rows that finish faster than they are written wait, so memory doesn't grow with the file.
+_BACKLOG = 1024
 # How long calls in flight, which are paid for anyway, are waited for once the run is stopping.
 _GRACE = 10.0
 
@@ -34,7 +36,7 @@ class Sitting:
         self._paid_before, self._seconds_before = paid(journal), journal.spent.get("seconds", 0)
         self._started = time.monotonic()
         # Outcomes, then what ended the engine: its error, or None.
-        self._events: Queue[Outcome | Exception | None] = Queue()
+        self._events: Queue[Outcome | Exception | None] = Queue(_BACKLOG)
         self._fault: BaseException | None = None
         self._deadline = float("inf")
 

@@ -1,8 +1,5 @@
 """`rhetograph batch`: one graph over every row of a file."""
 
-import os
-import sys
-import threading
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -11,7 +8,6 @@ from typing import Annotated, Any, Literal
 import typer
 from rich.table import Table
 
-from ...schemas.errors import unknown
 from .. import console
 from ..console import err, plain, print_json
 from ..flags import (
@@ -23,10 +19,18 @@ from ..flags import (
     TaxonomyFlag,
     build_options,
 )
-
-
-def _flag(name: str, help: str, metavar: str | None = None) -> Any:
-    return typer.Option(name, help=help, metavar=metavar, show_default=False)
+from ..run_flags import (
+    ConcurrencyFlag,
+    MaxCostFlag,
+    NoCacheFlag,
+    OverwriteFlag,
+    TextColumnFlag,
+    ThesisFlag,
+    TopicFlag,
+    check_options,
+    flag,
+    stopping_cleanly,
+)
 
 
 def batch(
@@ -38,34 +42,28 @@ def batch(
             help="CSV, TSV, JSONL, JSON, xlsx, Parquet, or .txt with an item a line.",
         ),
     ],
-    out: Annotated[Path | None, _flag("--out", "The .jsonl or .csv file to write.", "OUT")] = None,
-    text_column: Annotated[
-        str | None, _flag("--text-column", "The column to judge, if it isn't obvious.", "C")
-    ] = None,
-    topic: Annotated[str | None, _flag("--topic", "For stance: every row's topic.")] = None,
-    thesis: Annotated[str | None, _flag("--thesis", "For stance: every row's thesis.")] = None,
+    out: Annotated[Path | None, flag("--out", "The .jsonl or .csv file to write.", "OUT")] = None,
+    text_column: TextColumnFlag = None,
+    topic: TopicFlag = None,
+    thesis: ThesisFlag = None,
     topic_column: Annotated[
-        str | None, _flag("--topic-column", "The topics' column, if not 'topic'.", "C")
+        str | None, flag("--topic-column", "The topics' column, if not 'topic'.", "C")
     ] = None,
     thesis_column: Annotated[
-        str | None, _flag("--thesis-column", "The theses' column, if not 'thesis'.", "C")
+        str | None, flag("--thesis-column", "The theses' column, if not 'thesis'.", "C")
     ] = None,
-    concurrency: Annotated[
-        int | None, _flag("--concurrency", "The most requests in flight. By default 16.", "N")
-    ] = None,
-    max_cost: Annotated[
-        float | None, _flag("--max-cost", "Stop before the whole run costs more.", "DOLLARS")
-    ] = None,
+    concurrency: ConcurrencyFlag = None,
+    max_cost: MaxCostFlag = None,
     dry_run: Annotated[
-        bool, _flag("--dry-run", "Estimate calls, tokens and cost, and ask no model.")
+        bool, flag("--dry-run", "Estimate calls, tokens and cost, and ask no model.")
     ] = False,
-    overwrite: Annotated[bool, _flag("--overwrite", "Replace OUT and start again.")] = False,
-    no_cache: Annotated[bool, _flag("--no-cache", "Use no replies from other runs.")] = False,
+    overwrite: OverwriteFlag = False,
+    no_cache: NoCacheFlag = False,
     engine: Annotated[
-        Literal["threads", "ray"], _flag("--engine", "Run on threads here, or on Ray Data.")
+        Literal["threads", "ray"], flag("--engine", "Run on threads here, or on Ray Data.")
     ] = "threads",
     workers: Annotated[
-        int | None, _flag("--workers", "Ray workers. By default one a node, or one a GPU.", "N")
+        int | None, flag("--workers", "Ray workers. By default one a node, or one a GPU.", "N")
     ] = None,
     model: ModelFlag = None,
     store: StoreFlag = None,
@@ -75,13 +73,10 @@ def batch(
 ) -> None:
     """Run one graph over every row of a file. The same command resumes it."""
     from ...batch import run_batch
-    from ...graphs.registry import scheme_named
 
     options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
-    known = scheme_named(graph).options.model_fields
-    for name in options.keys() - {*known, "model", "example_store"}:
-        raise unknown("option", name, known)
-    try:
+    check_options(graph, options)
+    with stopping_cleanly():
         report = run_batch(
             graph,
             file,
@@ -101,13 +96,6 @@ def batch(
             progress=True,
             **options,
         )
-    except (KeyboardInterrupt, SystemExit) as stop:
-        err.print(plain(" ".join(["Stopped.", *getattr(stop, "__notes__", ())])), soft_wrap=True)
-        if any(thread.name == "rhetograph-row" for thread in threading.enumerate()):
-            # Everything is saved, and Python would wait for the calls that were left behind.
-            sys.stderr.flush()
-            os._exit(130 if isinstance(stop, KeyboardInterrupt) else 143)
-        raise
     if as_json:
         print_json(report)
         return
