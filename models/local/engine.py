@@ -14,10 +14,13 @@ from ..scope import current_scope
 from .files import fingerprint, model_folder
 from .forward import Forward, OrdinaryForward, PackedForward, Piece, can_pack
 from .hardware import Plan, check_fit, plan_for
-from .linear import widen_activations
+from .linear import compact
 from .prefix_files import PrefixFiles
 from .scheduler import Scheduler
 from .template import Template
+
+# The models that were measured to give float32's label in int8 on at least 95 rows in 100.
+_INT8_AGREES = frozenset({"HuggingFaceTB/SmolLM3-3B"})
 
 _engines: dict[str, "Engine"] = {}
 _lock = threading.RLock()
@@ -79,18 +82,19 @@ class Engine:
         current_scope().progress(f"loading {self.source}")
         with torch.device("meta"):
             empty = AutoModelForCausalLM.from_config(self._config, trust_remote_code=False)
-        parameters, packable = empty.num_parameters(), can_pack(empty)
-        plan = plan_for(parameters)
+        parameters = empty.num_parameters()
+        plan = plan_for(
+            parameters, packable=can_pack(empty), int8_agrees=self.source in _INT8_AGREES
+        )
         check_fit(self.source, parameters, plan)
         folder = model_folder(self.source, weights=True)
-        packed = packable and plan.device == "cpu"
-        forward = self._load(folder, plan, packed)
+        forward = self._load(folder, plan)
         with torch.inference_mode():
             [(chunk, _)] = forward([Piece([], [0], [], [])])
-        files = PrefixFiles(f"{fingerprint(folder)} {plan} {packed}", plan.device)
+        files = PrefixFiles(f"{fingerprint(folder)} {plan}", plan.device)
         return Scheduler(forward, files, token_bytes=chunk.nbytes)
 
-    def _load(self, folder: Path, plan: Plan, packed: bool) -> Forward:
+    def _load(self, folder: Path, plan: Plan) -> Forward:
         # Mapping the files takes no time, so a bar for it is only noise.
         had_bars = transformers_logging.is_progress_bar_enabled()
         transformers_logging.disable_progress_bar()
@@ -110,11 +114,11 @@ class Engine:
             raise ModelError(
                 f"hf:{self.source} lacks weights, such as {min(report['missing_keys'])}."
             )
-        if not packed:
+        if not plan.packed:
             return OrdinaryForward(model.to(plan.device))
         if plan.storage != torch.float32:
-            widen_activations(model, folder, plan.products)
-        return PackedForward(model, plan.products)
+            compact(model, folder, plan)
+        return PackedForward(model, plan)
 
     def _unloadable(self, error: Exception) -> ModelError:
         detail = " ".join(str(error).split())[:300]

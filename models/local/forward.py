@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AttentionInterface, DynamicCache, PreTrainedModel
 
+from .hardware import Plan
 from .linear import product
 
 # Families with plain causal attention in every layer, and a plain product as their output layer.
@@ -79,10 +80,10 @@ class OrdinaryForward:
 class PackedForward:
     """All pieces laid end to end, so that the weights are read once and nothing is padded."""
 
-    def __init__(self, model: PreTrainedModel, products: torch.dtype) -> None:
+    def __init__(self, model: PreTrainedModel, plan: Plan) -> None:
         AttentionInterface.register(_ATTENTION, _attention)
         model.set_attn_implementation(_ATTENTION)
-        self._body, self._products = model.base_model, products
+        self._body, self._plan = model.base_model, plan
         head: Any = model.get_output_embeddings()
         self._head: Tensor = head.weight
 
@@ -112,7 +113,7 @@ class PackedForward:
         whole = [end for piece, end in zip(pieces, ends, strict=True) if piece.candidates is None]
         parts: Any = None
         if whole:
-            logits = product(torch.cat(whole), self._head, self._products)
+            logits = product(torch.cat(whole), self._head, self._plan)
             parts = iter(logits.tensor_split(list(accumulate(map(len, whole)))))
         return [
             next(parts)

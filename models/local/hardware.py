@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import torch
 
-from ...schemas.errors import InputError, ModelError, unknown
+from ...schemas.errors import InputError, ModelError
 
 GB = 10**9
 # What the caches and a forward pass need beside the weights.
@@ -18,14 +18,28 @@ _SMALL_PARAMETERS = 500_000_000
 
 @dataclass(frozen=True)
 class Plan:
-    """Where a model runs, the type its weights are kept in, and the type of its matrix products."""
+    """Where a model runs, and in what numbers."""
 
     device: str
-    storage: torch.dtype
-    products: torch.dtype
+    # Of the linear layers: float32, bfloat16 or int8.
+    precision: str
+    # Whether the model goes through `PackedForward`.
+    packed: bool
+    # Whether the processor multiplies bfloat16 itself. Emulating it is far slower than widening.
+    native_half: bool
+    # Whether it has instructions for 8-bit dot products.
+    vnni: bool
+
+    @property
+    def storage(self) -> torch.dtype:
+        """The type that the weights are read as."""
+        if self.precision == "float32":
+            return torch.float32
+        lacks_bfloat16 = self.device == "cuda" and not torch.cuda.is_bf16_supported()
+        return torch.float16 if lacks_bfloat16 else torch.bfloat16
 
 
-def plan_for(parameters: int) -> Plan:
+def plan_for(parameters: int, *, packable: bool, int8_agrees: bool) -> Plan:
     """The best plan for this machine, unless RHETOGRAPH_DEVICE or _PRECISION says otherwise."""
     devices = {
         "cuda": torch.cuda.is_available(),
@@ -38,35 +52,42 @@ def plan_for(parameters: int) -> Plan:
             f"RHETOGRAPH_DEVICE is {device!r}, but this machine has only: "
             f"{', '.join(d for d in devices if devices[d])}."
         )
-    half, full = torch.bfloat16, torch.float32
-    if device == "cuda" and not torch.cuda.is_bf16_supported():
-        half = torch.float16
-    plans = {
-        "float32": Plan(device, full, full),
-        "bfloat16": Plan(device, half, half),
-        "mixed": Plan(device, half, full if device == "cpu" else half),
-    }
     features = torch.cpu.get_capabilities()
-    if parameters <= _SMALL_PARAMETERS:
-        best = "float32"
-    else:
-        # Without these instructions, bfloat16 products are emulated at a fifth of float32's speed.
-        best = "bfloat16" if features.get("avx512_bf16") or features.get("amx_bf16") else "mixed"
-    precision = os.environ.get("RHETOGRAPH_PRECISION") or best
-    if precision not in plans:
-        raise unknown("RHETOGRAPH_PRECISION", precision, plans)
-    return plans[precision]
+    packed = packable and device == "cpu"
+    offered = ["float32", "bfloat16"]
+    if packed and features.get("avx2") and hasattr(torch.ops.onednn, "qlinear_prepack"):
+        offered.append("int8")
+    best = "int8" if int8_agrees and "int8" in offered else "bfloat16"
+    precision = os.environ.get("RHETOGRAPH_PRECISION") or (
+        "float32" if parameters <= _SMALL_PARAMETERS else best
+    )
+    if precision not in offered:
+        raise InputError(
+            f"RHETOGRAPH_PRECISION is {precision!r}, but this model on this machine has only: "
+            f"{', '.join(offered)}."
+        )
+    # ATEN_CPU_CAPABILITY can hold torch to an older instruction set than the processor's.
+    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return Plan(
+        device,
+        precision,
+        packed,
+        native_half=avx512 and bool(features.get("avx512_bf16")),
+        vnni=bool(features.get("avx512_vnni") and avx512)
+        or bool(features.get("avx_vnni") and not features.get("avx512_f")),
+    )
 
 
 def check_fit(source: str, parameters: int, plan: Plan) -> None:
     """Raise `ModelError`, with what to do, if the model is too large for the free memory."""
-    weights = parameters * plan.storage.itemsize
+    # In int8 the embeddings stay in bfloat16, and are about a tenth of the parameters.
+    weights = parameters * (1.15 if plan.precision == "int8" else plan.storage.itemsize)
     needed, free = weights + min(_WORKING_BYTES, weights), _free_memory(plan.device)
     if needed > free:
         raise ModelError(
             f"hf:{source} needs about {needed / GB:.1f} GB of memory on the {plan.device.upper()}, "
             f"and {free / GB:.1f} GB is free. Close other programs, choose a smaller model "
-            "(hf:HuggingFaceTB/SmolLM2-1.7B-Instruct needs 4.4 GB), or use a server or hosted "
+            "such as hf:HuggingFaceTB/SmolLM2-360M-Instruct, or use a server or hosted "
             "model with openai:NAME. To try anyway, set RHETOGRAPH_MEMORY_GB to a larger figure."
         )
 

@@ -1,6 +1,9 @@
-"""Matrix products with bfloat16 weights on a CPU. All else in the model runs in float32."""
+"""Linear layers with compact weights, for a CPU. All else in the model runs in float32."""
 
+import math
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -9,77 +12,116 @@ from torch.nn import functional
 from transformers import PreTrainedModel
 
 from .files import weight_files
+from .hardware import Plan
 
-# Widened in slices that stay in the processor's cache.
-_SLICE_ROWS = 512
-# With no more rows than this, reading the weights is all the work, and widening only adds to it.
-_FEW_ROWS = 1
+# Weights are converted in slices that stay in the processor's cache.
+_SLICE_VALUES = 2**19
+_ROTATED_TOGETHER = 64
 
 
-def product(inputs: Tensor, weight: Tensor, products: torch.dtype) -> Tensor:
-    """`inputs @ weight.T` in float32, computed in the type `products`."""
-    if weight.dtype == products:
-        rows = inputs.to(products)
-        # A lone bfloat16 row takes a kernel that is several times slower than that for two.
-        if products == torch.bfloat16 and len(rows) == 1:
-            return functional.linear(rows.repeat(2, 1), weight)[:1].float()
-        return functional.linear(rows, weight).float()
-    if len(inputs) <= _FEW_ROWS:
-        return functional.linear(inputs.to(weight.dtype), weight).float()
-    slices = weight.split(_SLICE_ROWS)
-    return torch.cat([functional.linear(inputs, part.float()) for part in slices], dim=-1)
+def product(inputs: Tensor, weight: Tensor, plan: Plan) -> Tensor:
+    """`inputs @ weight.T` in float32, by the fastest way for the weight's type."""
+    if weight.dtype == torch.float32:
+        return functional.linear(inputs, weight)
+    if plan.native_half:
+        # A lone row takes a kernel that is slower than that for two.
+        rows = inputs.bfloat16().repeat(2 if len(inputs) == 1 else 1, 1)
+        return functional.linear(rows, weight)[: len(inputs)].float()
+    if len(inputs) == 1:
+        # Reading the weights is all the work here, and widening them would only add to it.
+        return functional.linear(inputs.bfloat16(), weight).float()
+    return torch.cat([functional.linear(inputs, part.float()) for part in _slices(weight)], dim=-1)
 
 
 class HalfLinear(nn.Module):
-    """A linear layer that keeps its weight in bfloat16, between float32 activations."""
+    """Keeps its weight in bfloat16, mapped from the model's file."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, products: torch.dtype) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, plan: Plan) -> None:
         super().__init__()
-        self._bias, self._products = None if bias is None else bias.float(), products
-        self._packed = _can_pack(products)
-        self._weight = (
-            torch.ops.mkldnn._reorder_linear_weight(weight, 64) if self._packed else weight
-        )
+        self._weight, self._bias, self._plan = weight, bias, plan
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = inputs.flatten(0, -2)
-        if self._packed:
-            half = rows.bfloat16().repeat(2 if len(rows) == 1 else 1, 1)
-            outputs = torch.ops.mkldnn._linear_pointwise(half, self._weight, None, "none", [], "")
-            outputs = outputs[: len(rows)].float()
-        else:
-            outputs = product(rows, self._weight, self._products)
-        outputs = outputs if self._bias is None else outputs + self._bias
-        return outputs.unflatten(0, inputs.shape[:-1])
+        outputs = product(inputs[0], self._weight, self._plan)[None]
+        return outputs if self._bias is None else outputs + self._bias
 
 
-def widen_activations(model: PreTrainedModel, folder: Path, products: torch.dtype) -> None:
-    """Make a bfloat16 model compute in float32 wherever that costs little."""
-    embeddings, head = model.get_input_embeddings(), model.get_output_embeddings()
-    embeddings.register_forward_hook(lambda _module, _inputs, outputs: outputs.float())
-    linears = {n: m for n, m in model.named_modules() if isinstance(m, nn.Linear) and m is not head}
-    if _can_pack(products):
-        # The weights are mapped from their files. Packing from the map would hold both copies.
-        for file in weight_files(folder):
-            with safe_open(file, "pt", backend="pread") as stored:
-                for name in [n for n in linears if f"{n}.weight" in set(stored.keys())]:
-                    weight = stored.get_tensor(f"{name}.weight").bfloat16()
-                    model.set_submodule(name, HalfLinear(weight, linears.pop(name).bias, products))
-    for name, linear in linears.items():
-        model.set_submodule(name, HalfLinear(linear.weight.data, linear.bias, products))
+class Int8Linear(nn.Module):
+    """Multiplies in 8-bit integers, with oneDNN's kernel.
+
+    Rounding to 8 bits as they stand changes many labels, because a few activations are hundreds of
+    times larger than the rest. So weights and activations are first turned by the same orthogonal
+    matrix, which leaves their product as it is and spreads those outliers over their neighbours
+    (as in QuaRot, Ashkboos et al. 2024).
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, plan: Plan) -> None:
+        super().__init__()
+        # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights would overflow.
+        largest = 127 if plan.vnni else 63
+        values, self._scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
+        start = 0
+        for part in _slices(weight):
+            rows = slice(start, start := start + len(part))
+            values[rows], self._scales[rows, None] = _rounded(part.float(), largest)
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._weight = _onednn().qlinear_prepack(values, None)
+        self._bias = bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        values, scales = _rounded(inputs[0], 127)
+        unsigned = values.add_(128).to(torch.uint8)
+        outputs = _onednn().qlinear_pointwise(
+            *(unsigned, 1.0, 128, self._weight, self._scales, self._zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),
+        )
+        outputs = outputs.mul_(scales)[None]
+        return outputs if self._bias is None else outputs + self._bias
+
+
+def compact(model: PreTrainedModel, folder: Path, plan: Plan) -> None:
+    """Replace the linear layers of a bfloat16 model, and widen everything between them."""
+    head = model.get_output_embeddings()
+    model.get_input_embeddings().register_forward_hook(lambda _, __, outputs: outputs.float())
     for parameter in model.parameters():
         if parameter.ndim == 1:
             parameter.data = parameter.data.float()
+    linears = {n: m for n, m in model.named_modules() if isinstance(m, nn.Linear) and m is not head}
+    for name, linear in linears.items():
+        if plan.precision == "int8":
+            layer = Int8Linear(_mapped_anew(folder, name, linear), linear.bias, plan)
+        else:
+            layer = HalfLinear(linear.weight.data, linear.bias, plan)
+        model.set_submodule(name, layer)
 
 
-def _can_pack(products: torch.dtype) -> bool:
-    """Whether oneDNN can lay a weight out once, instead of at every product."""
-    import os
+def _mapped_anew(folder: Path, name: str, linear: nn.Linear) -> Tensor:
+    """The weight through a map of its own. The model's map would keep it in memory once read."""
+    for file in weight_files(folder):
+        with safe_open(file, "pt") as stored:
+            if f"{name}.weight" in set(stored.keys()):
+                return stored.get_tensor(f"{name}.weight")
+    return linear.weight.data
 
-    return (
-        not os.environ.get("NOPACK")
-        and products == torch.bfloat16
-        and torch.backends.mkldnn.is_available()
-        and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
-        and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
-    )
+
+def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    """`rows`, turned and rounded to whole numbers up to `largest`, and the scale of each."""
+    size = math.gcd(rows.shape[1], _ROTATED_TOGETHER)
+    turned = (rows.reshape(-1, size) @ _hadamard(size)).view(rows.shape)
+    scales = turned.abs().amax(1, keepdim=True).clamp_(min=1e-12) / largest
+    return turned.div_(scales).round_(), scales
+
+
+@cache
+def _hadamard(size: int) -> Tensor:
+    matrix = torch.ones(1, 1)
+    while len(matrix) < size:
+        matrix = torch.kron(matrix, torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / math.sqrt(2))
+    return matrix
+
+
+def _slices(weight: Tensor) -> tuple[Tensor, ...]:
+    return weight.split(max(1, _SLICE_VALUES // weight.shape[1]))
+
+
+def _onednn() -> Any:
+    return torch.ops.onednn
