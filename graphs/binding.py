@@ -47,7 +47,7 @@ class Binding:
         return Run(scheme.name, scheme.task, step, self._options(), self.example_store, branch)
 
     def node(self, step: Step) -> Node:
-        """`step` as a node. Its model calls go to the state's `rounds`, its warnings to `caveats`."""
+        """`step` as a node. Its calls go to the state's `rounds`, its warnings to `caveats`."""
 
         def act(state: Any) -> Json:
             current_scope().progress(step.name)

@@ -28,9 +28,14 @@ def status_of(error: BaseException) -> int | None:
     return status if isinstance(status, int) else None
 
 
+def complaint(error: BaseException) -> str:
+    """All that the server said: its message, and its code and parameter, which are in the body."""
+    return f"{error} {getattr(error, 'body', '')}"
+
+
 def is_filtered(error: BaseException) -> bool:
     """Whether the provider's content filter turned the prompt away."""
-    return status_of(error) == 400 and _FILTERED.search(str(error)) is not None
+    return status_of(error) == 400 and _FILTERED.search(complaint(error)) is not None
 
 
 def explain(error: Exception, model: str) -> InputError | ModelError:
@@ -39,7 +44,7 @@ def explain(error: Exception, model: str) -> InputError | ModelError:
     body: Any = getattr(error, "body", None)
     said = body.get("message") if isinstance(body, dict) else None
     detail = redact(str(said or error) or kind)[:400].rstrip(".")
-    if status == 402 or _QUOTA.search(str(error)):
+    if status == 402 or _QUOTA.search(complaint(error)):
         return ModelError(
             f"The quota for {model} is used up: {detail}. Add credit, or use another model.",
             "quota",
@@ -51,7 +56,7 @@ def explain(error: Exception, model: str) -> InputError | ModelError:
             "OPENAI_API_KEY, and that it may use this model.",
             "key",
         )
-    if status == 413 or _OVERLONG.search(str(error)):
+    if status == 413 or _OVERLONG.search(complaint(error)):
         return InputError(
             f"The prompt is too long for the context window of {model}: {detail}. "
             "Shorten the text, or use a model with a larger window."

@@ -29,19 +29,23 @@ _MARKER = re.compile(
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))+[.!?]*")
 _REASONS = re.compile(r"\b(?:because|since|given that|as (?:it|the|this)|which|where)\b", re.I)
 _CLAUSE = re.compile(
-    r";|\b(?:but|however|so)\b|[–—]| - |,(?= (?:it|this|that|the (?:text|argument)|just|rather)\b)",
+    r";|\b(?:(?<!anything )but|however|so)\b|[–—]| - "
+    r"|,(?= (?:it|this|that|the (?:text|argument)|just|rather)\b)",
     re.I,
 )
 _DOUBT_BEFORE = re.compile(
     r"\b(?:no|not|non|never|neither|nor|none|nothing|without|cannot|hardly|unlikely|unlike|unable"
     r"|unsure|unclear|lacks?|avoids?|free (?:of|from)|far from|rather than|instead of|rule[sd]? out"
-    r"|absence|doubt|wrong to|mistaken|if|whether|either|or|might|may|could|maybe|perhaps|tempting"
-    r"|although|though|while|resembles?|(?:looks?|sounds?|seems?) like|such as|accus\w+)\b|n['’]t\b",
+    r"|absence|anything but|doubt|wrong to|mistaken"
+    r"|if|whether|either|or|might|may|could|maybe|perhaps|tempting"
+    r"|although|though|while|resembles?|(?:looks?|sounds?|seems?) like"
+    r"|such as|accus\w+)\b|n['’]t\b",
     re.I,
 )
 _DOUBT_AFTER = re.compile(
     r"(?: fallacy)?[*_`\"'”’)\]]*\s*(?:\?|/|,? n?or\b"
-    r"|[:(,|–—-]\s*(?:no|false|absent|n/a|not (?:present|applicable|here|really))\s*(?:$|[^\w\s]|\n)"
+    r"|[:(,|–—-]\s*(?:no|false|absent|n/a|not (?:present|applicable|here|really))"
+    r"\s*(?:$|[^\w\s]|\n)"
     r"|(?:(?:is|was|does|would|can|seems) ?(?:\w+ly )?(?:not|n['’]?t|never)|not present)\b"
     r"|(?:is|was|seems|would be|can be) (?:absent|unlikely|wrong|incorrect|ruled out)\b"
     r"|(?:is when|occurs|means|refers|involves|would require)\b)",

@@ -17,7 +17,8 @@ _THINKING = re.compile(
 _LABEL_KEYS = ("label", "answer", "verdict", "fallacy", "stance", "result")
 _REFUSAL = re.compile(
     r"\W*(?:(?:no|sorry|unfortunately|I['’]m sorry|I am sorry|I apologi[sz]e)\W+(?:but )?)?"
-    r"I(?: can(?:not|['’]t)| won['’]t| will not| must decline to|(?: am|['’]m) (?:unable|not able) to)"
+    r"I(?: can(?:not|['’]t)| won['’]t| will not| must decline to"
+    r"|(?: am|['’]m) (?:unable|not able) to)"
     r" (?:help|assist|comply|fulfil+|provide|engage|do that|answer|analy[sz]e|classify)\b",
     re.I,
 )

@@ -13,7 +13,7 @@ from pydantic import PrivateAttr, SecretStr
 from ..schemas.errors import InputError, ModelError
 from ..schemas.results import Usage
 from .backend import SERVER_TIMEOUT, Reply, Request, Settings, inner_call, read_message
-from .faults import ATTEMPTS, explain, is_filtered, redact, retry_wait, status_of
+from .faults import ATTEMPTS, complaint, explain, is_filtered, redact, retry_wait, status_of
 from .scope import current_scope
 
 # The parameters that we can do without, and the words by which a server's complaint names each.
@@ -164,7 +164,7 @@ def _blamed(
     if hopeless or status not in (400, 403, 422, 500, 501):
         return frozenset()
     for name, words in _OPTIONAL.items():
-        if name in parameters and re.search(words, str(error), re.I):
+        if name in parameters and re.search(words, complaint(error), re.I):
             return frozenset({name})
     return _SUSPECTS.intersection(parameters) if status in (400, 422) else frozenset()
 

@@ -71,11 +71,11 @@ def define(state: State, run: Run[FallacyOptions]) -> Json:
 @step()
 def route(_: State, run: Run[GuidedOptions]) -> Json:
     size = run.options.model_size
-    small = _is_small(run.model.name) if size == "auto" else size == "small"
+    small = is_small(run.model.name) if size == "auto" else size == "small"
     return {"outcome": {"routed_to": _BEST[run.options.genre not in ("debate", "news"), small]}}
 
 
-def _is_small(model: str) -> bool:
+def is_small(model: str) -> bool:
     size = re.search(r"(?<![a-z\d.])(?:(\d+)x)?(\d+(?:\.\d+)?)([bm])(?![a-z\d])", model.lower())
     if size is None:
         return model.startswith("hf:")

@@ -59,7 +59,7 @@ class VoteOptions(StanceOptions):
     prompts: Annotated[tuple[StancePrompt, ...], Field(min_length=1), LISTED, DISTINCT] = Field(
         default=("p1", "p2", "p3", "p4"), description="The prompts that vote."
     )
-    models: Annotated[tuple[ModelOption, ...], Field(max_length=8), LISTED, DISTINCT] = Field(
+    models: Annotated[tuple[ModelOption, ...], Field(max_length=8), LISTED] = Field(
         default=(), description="Up to 8 models that vote. By default, 'model' alone."
     )
     rule: Literal["majority", "weighted"] = Field(

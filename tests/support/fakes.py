@@ -26,7 +26,7 @@ def obliging(replies=None):
     usual = {
         "How certain": "80",
         "Write the thesis": "Schools should require uniforms.",
-        "| step |": "| step | subquestion | process | result |\n| 1 | Which side? | It saves. | For |",
+        "| step |": "| step | subquestion | process | result |\n| 1 | Side? | Saves. | For |",
         "three short questions": "1. Who said it?\n2. Is there a record?",
     }
     replies = dict(replies or {})

@@ -1,0 +1,45 @@
+"""The files that follow from the catalogue. `make docs` rewrites them; a test finds stale ones."""
+
+import json
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ..graphs.description import describe, diagram
+from ..graphs.registry import catalogue
+from ..schemas.options import ClassifyOptions
+
+# Studio and Agent Chat UI, hosted or on this machine. The server's own default is every origin.
+_ORIGINS = ["https://smith.langchain.com", "https://agentchat.vercel.app", "http://localhost:3000"]
+
+
+def generated() -> dict[str, str]:
+    """The text of each generated file, by its path in the repository."""
+    return {"langgraph.json": _server_config(), "docs/schemes.md": _schemes_page()}
+
+
+def _server_config() -> str:
+    graphs = {
+        name: {"path": f"rhetograph.graphs.served:{name}", "description": scheme.summary}
+        for name, scheme in catalogue.items()
+    }
+    cors = {"allow_origins": _ORIGINS, "allow_methods": ["*"], "allow_headers": ["*"]}
+    config = {"dependencies": ["."], "graphs": graphs, "env": ".env", "http": {"cors": cors}}
+    return json.dumps(config, indent=2) + "\n"
+
+
+def _schemes_page() -> str:
+    schemes = [describe(scheme) | {"diagram": diagram(scheme)} for scheme in catalogue.values()]
+    shared = [o for o in schemes[0]["options"] if o["name"] in ClassifyOptions.model_fields]
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    page = templates.get_template("schemes.md.jinja").render(schemes=schemes, shared=shared)
+    return page.rstrip() + "\n"
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        Path(path).write_text(text, encoding="utf-8")
