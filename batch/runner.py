@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..models.scope import call_scope
-from ..schemas.errors import InputError, ModelError, RhetographError
+from ..schemas.errors import InputError, ModelError, RhetographError, StoreError
 from .engines import Engine, Limits, on_threads
 from .jobs import Items, Job
 from .journal import Journal, open_journal
@@ -137,10 +137,10 @@ def _disk_faults(name: Path) -> Generator[None]:
 def _saying_what_is_kept(journal: Journal) -> Generator[None]:
     try:
         yield
-    except (ModelError, KeyboardInterrupt, SystemExit) as stop:
+    except (ModelError, StoreError, KeyboardInterrupt, SystemExit) as stop:
         good = journal.done - len(journal.to_retry())
         kept = f"{good:,} of {journal.total:,} rows are done; run the same command to resume."
-        if isinstance(stop, ModelError):
+        if isinstance(stop, RhetographError):
             stop.args = (f"{stop} {kept}",)
         else:
             stop.add_note(kept)

@@ -8,6 +8,7 @@ import pytest
 from rhetograph.batch.jobs import Item, Job
 from rhetograph.batch.journal import read_run
 from rhetograph.batch.runner import run_items
+from rhetograph.retrieval import Example, ExampleStore
 from rhetograph.schemas import InputError
 from support.fakes import fill
 from support.server import fault
@@ -80,6 +81,17 @@ def test_a_changed_setting_is_refused_with_the_reason(job, change, reason):
     with pytest.raises(InputError, match=reason):
         job.run(**change)
     assert job.out.read_bytes() == before
+
+
+def test_a_changed_store_is_refused(job):
+    job.graph = "fallacy_few_shot"
+    job.write(1)
+    store = ExampleStore("mine")
+    store.add([Example(text="All do it.", label="ad_populum")], taxonomy="general")
+    job.run(example_store="mine")
+    store.add([Example(text="You are a fool.", label="ad_hominem")], taxonomy="general")
+    with pytest.raises(InputError, match="store was 'mine"):
+        job.run(example_store="mine")
 
 
 def test_what_cannot_change_an_answer_may_change(job):
