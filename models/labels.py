@@ -22,10 +22,12 @@ _STOP = re.compile(
 )
 _MARKER = re.compile(
     r"(?:(?:^|[.!|] )[\W_]*(?:(?:final|my|the) )?"
-    r"(?:answer|label|verdict|result|conclusion|classification|output|stance|fallacy(?: type)?)"
+    r"(?:answer|label|verdict|result|conclusion|classification|output|stance"
+    r"|(?:type of )?fallacy(?: type)?)"
     r"[*_\"']*[ \t]*[:=]|\b(?:the|my|final|correct) (?:answer|label|verdict|stance) is\b:?)\s*",
     re.I | re.M,
 )
+_QUOTATION = re.compile(r'["“][^"“”\n]*["”]')
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))+[.!?]*")
 _REASONS = re.compile(r"\b(?:because|since|given that|as (?:it|the|this)|which|where)\b", re.I)
 _CLAUSE = re.compile(
@@ -53,7 +55,7 @@ _DOUBT_AFTER = re.compile(
 )
 _CONCLUDES = re.compile(
     r"\b(?:therefore|thus|hence|overall|in conclusion|in short|best (?:fit|match)|this is|it is"
-    r"|it['’]s|commits|is an example of|the fallacy (?:\w+ ){0,3}is)\b|^\W*so\b",
+    r"|it['’]s|commits|is an example of|fallacy (?:\w+ ){0,3}is)\b|^\W*so\b",
     re.I,
 )
 # A shorter single word, such as "for" or "none", is a label only where it stands alone.
@@ -71,6 +73,7 @@ class Mention:
 
 def read_label(text: str, choices: tuple[Choice, ...]) -> Mention | None:
     """The one label that `text` answers with, if there is one."""
+    text = _QUOTATION.sub(lambda found: _unless_quoting(found[0], choices), text)
     for marker in reversed(list(_MARKER.finditer(text))):
         line_end = text.find("\n", marker.end())
         found = _answer(text[: line_end if line_end >= 0 else None], marker.end(), choices)
@@ -78,6 +81,11 @@ def read_label(text: str, choices: tuple[Choice, ...]) -> Mention | None:
         if found or "conclusion" not in marker.group().lower():
             return found
     return _answer(text, 0, choices)
+
+
+def _unless_quoting(quotation: str, choices: tuple[Choice, ...]) -> str:
+    """A label in quotes as it is. Any other quotation is the analysed text, and is blanked out."""
+    return quotation if _leading(quotation, 0, len(quotation), choices) else " " * len(quotation)
 
 
 def _answer(text: str, start: int, choices: tuple[Choice, ...]) -> Mention | None:

@@ -40,6 +40,7 @@ def label_for(reply, name="fallacy_zero_shot", **options):
         "This is not ad hominem but a straw man.",
         "It isn't ad hominem, red herring or tu quoque; it is a straw man.",
         "No, this is a straw man.",
+        'The sentence "Stop the ad hominem! Now." is a "straw man".',
         "The text commits a straw man rather than a red herring.",
         "It looks like a red herring at first.\nFinal answer: **Straw man**",
         "The claim is distorted. Therefore it is a straw man.",
@@ -71,6 +72,7 @@ def test_it_finds_the_answer(reply):
         "Is it a straw man?",
         "It might be a straw man.",
         "Strawmanship",
+        'The sentence "That is a straw man, my friend" is a complaint.',
         "Nonetheless, hard to say.",
         "Hard to say, because a straw man needs an opponent.",
         "I'm unsure. The author once complained about a straw man.",
@@ -95,6 +97,7 @@ def test_it_never_guesses(reply):
         ("No fallacy.", "no_fallacy"),
         ("There is no fallacy here, not even a straw man.", "no_fallacy"),
         ("None", "no_fallacy"),
+        ("It is not a fallacious argument.", "no_fallacy"),
         ("Bandwagon", "ad_populum"),
     ],
 )
@@ -185,4 +188,4 @@ def test_recorded_replies_that_deny_a_fallacy_get_none():
     replies = {reply for line in lines for reply in json.loads(line)["prediction"].values()}
     denials = [reply for reply in replies if "not part of a fallacious" in reply.lower()[:60]]
     assert denials
-    assert {label_for(reply, taxonomy="mafalda") for reply in denials} <= {None, "no_fallacy"}
+    assert {label_for(reply, taxonomy="mafalda") for reply in denials} - {None} == {"no_fallacy"}
