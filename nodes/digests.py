@@ -1,5 +1,6 @@
 """A result in a few plain lines, which suit a model and a person alike."""
 
+import re
 from collections.abc import Callable, Iterator
 from textwrap import shorten
 
@@ -17,6 +18,8 @@ _MOST_FINDINGS = 12
 _MOST_NOTES = 4
 _QUOTE_CHARACTERS = 300
 _PROSE_CHARACTERS = 400
+# A warning's last sentence may name a command or an option, which no agent or chat can use.
+_FOR_OPERATORS = re.compile(r"(?<=\.) [^.]*(?:`|\w=\w)[^.]*\.$")
 _STRATEGY_NAMES = {strategy.id: strategy.name for strategy in STRATEGIES}
 _KINDS = {"fallacy": "fallacies", "persuasion": "persuasion techniques"}
 _VERDICTS = {
@@ -42,7 +45,7 @@ def digest(task: str, given: Json, result: Json, taxonomy: Taxonomy) -> str:
         lines = list(_WRITERS.get(task, _anything)(result))
     warnings: list[str] = result.get("warnings") or []
     notes = [each for each in warnings if each not in (RHETORIC_ONLY, NO_FACT_CHECK)]
-    lines += [f"Note: {_brief(note)}" for note in notes[:_MOST_NOTES]]
+    lines += [f"Note: {_brief(_FOR_OPERATORS.sub('', note))}" for note in notes[:_MOST_NOTES]]
     if len(notes) > _MOST_NOTES:
         lines.append(f"The full result has {len(notes) - _MOST_NOTES} more warnings.")
     if len(notes) < len(warnings):

@@ -1,5 +1,7 @@
 """Fake models for the assistant: one that routes by labels, and one that calls tools."""
 
+import json
+
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
@@ -7,6 +9,7 @@ from rhetograph.graphs import build
 from rhetograph.models import ScriptedModel
 from support.fakes import fill
 from support.reviewer import ARTICLE, judge, reviewer
+from support.server import Response
 
 THREAD = {"configurable": {"thread_id": "1"}}
 PASTED = f"Can I trust this?\n\n{ARTICLE}"
@@ -66,12 +69,21 @@ def caller(says=SUMMARY, **options):
     return router(reply, kind=Caller, **options)
 
 
+def _events(text):
+    """`text` as a server streams it, a word at a time."""
+    deltas = [{"role": "assistant", "content": f"{word} "} for word in text.split(" ")]
+    chunks = [{"id": "1", "choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+    lines = [f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"]]
+    return Response("".join(lines).encode(), headers={"Content-Type": "text/event-stream"})
+
+
 def relayed(model):
     """What a `FakeServer` responds with in order to answer as `model` does."""
 
     def respond(request):
         messages = [(each["role"], each["content"]) for each in request["messages"]]
-        return model.invoke(messages).text
+        text = model.invoke(messages).text
+        return _events(text) if request.get("stream") else text
 
     return respond
 
