@@ -44,9 +44,10 @@ def lessons(
     needed = [label for label in taxonomy.ids if label not in found and label != NO_FALLACY]
     lent = ExampleStore().by_label(kind, taxonomy) if needed else {}
     if borrowed := [label for label in needed if label in lent]:
+        which = f" for {', '.join(borrowed)}" if found else ""
         warn(
-            f"The store {store.name} has no {noun} for {', '.join(borrowed)}, so the starter "
-            "store's were used. `rhetograph store learn` writes its own."
+            f"The store {store.name} has no {noun}{which}, so the starter store's were used. "
+            "`rhetograph store learn` writes its own."
         )
     if bare := [label for label in needed if label not in lent]:
         warn(f"No {noun} are stored for {', '.join(bare)}, so the taxonomy's own words stood in.")
