@@ -22,7 +22,7 @@ _ROLES: dict[str, Any] = {"system": "system", "ai": "assistant"}
 
 
 class ToolsRefusedError(Exception):
-    """The model's server doesn't do tool calls."""
+    """The model's server turned down a request that offered tools."""
 
 
 class Hearing:
@@ -52,11 +52,11 @@ class Hearing:
                 if sentence.count('"') % 2 == 0 and sentence.count("“") <= sentence.count("”"):
                     yield sentence
                     start = end.end()
-        rest = text[start:]
-        cut = self.ending == "truncated" and rest.strip()
-        # The marks of a quotation that was cut off are closed, or it would escape the look-up.
-        closers = '"' * (rest.count('"') % 2) + "”" * (rest.count("“") > rest.count("”"))
-        yield f"{rest.rstrip()}{closers}{' …' if cut else ''}"
+        rest = text[start:].rstrip()
+        if rest and self.ending == "truncated":
+            # A quotation that was cut off is closed, or it would escape the look-up.
+            rest += '"' * (rest.count('"') % 2) + "”" * (rest.count("“") > rest.count("”")) + " …"
+        yield rest
 
     def _pieces(self, streaming: bool) -> Iterator[str]:
         """The text so far, each time that it grows."""
@@ -72,14 +72,10 @@ class Hearing:
         except RhetographError:
             raise
         except Exception as error:
-            if (
-                _refuses_tools(error)
-                and heard is None
-                and "tools" in getattr(self._chat, "kwargs", ())
-            ):
-                raise ToolsRefusedError from None
             if not is_filtered(error):
-                raise explain(error, run.model.name) from None
+                offered = heard is None and "tools" in getattr(self._chat, "kwargs", ())
+                refused = offered and _refuses_tools(error)
+                raise ToolsRefusedError if refused else explain(error, run.model.name) from None
             heard = AIMessage("", response_metadata={"finish_reason": "content_filter"})
         message: Any = message_chunk_to_message(heard or AIMessage(""))
         reply = read_message(message)
@@ -105,5 +101,7 @@ class Hearing:
 
 
 def _refuses_tools(error: Exception) -> bool:
-    complaint = re.search(r"\btool|function.call", str(error), re.I)
-    return status_of(error) in (400, 404, 422, 500, 501) and complaint is not None
+    # Whatever else a server objects to, the label route finds out and does without it.
+    about_tools = re.search(r"\btool|function.call", str(error), re.I) is not None
+    status = status_of(error)
+    return status in (400, 422) or (status in (404, 500, 501) and about_tools)

@@ -32,22 +32,22 @@ class _Query(BaseModel):
     query: str | None = prose("the claim to look up, in a few words", 150)
 
 
-def needs_analysis(thread: Thread) -> bool:
-    """Whether the last message plainly brings a text or a link that no tool has seen."""
+def brings_text(thread: Thread) -> bool:
+    """Whether the last message seems to bring a text or a link that no tool has seen."""
     pasted = thread.now.pasted
-    long = len((pasted.text or "").split()) >= _PLAINLY_PASTED_WORDS
-    plain = pasted.url or (pasted.text and pasted.request) or (long and not thread.analysed)
-    return bool(plain) and not thread.now.returned and _is_new(pasted, thread)
+    may_be_a_remark = thread.analysed and not (pasted.request or pasted.url)
+    return _is_new(pasted, thread) and not may_be_a_remark and not thread.now.returned
 
 
 def choose(thread: Thread, run: Run[AssistantOptions]) -> tuple[str, list[ToolCall]]:
     """What the last message asks for, and the calls that serve it."""
     pasted = thread.now.pasted
     new = _is_new(pasted, thread)
-    bare = needs_analysis(thread) and not pasted.request
-    label = "check_text" if bare else _label(thread, run, new)
+    long = len((pasted.text or "").split()) >= _PLAINLY_PASTED_WORDS
+    plainly = brings_text(thread) and bool(pasted.request or pasted.url or long)
+    label = "check_text" if plainly and not pasted.request else _label(thread, run, new)
     analysis = label if label in ANALYSES else None
-    if not analysis and (needs_analysis(thread) or (new and label is None)):
+    if not analysis and (plainly or (new and label is None)):
         analysis = "check_text"
     calls: list[ToolCall] = []
     if analysis and (subject := _subject(thread, analysis, new)):

@@ -17,7 +17,7 @@ from ..step import Run, Step, Task, step
 from .closing import has_sources
 from .hearing import Hearing, ToolsRefusedError
 from .history import prompt_for, resolved
-from .routing import FACTS, choose, needs_analysis
+from .routing import FACTS, brings_text, choose
 from .thread import ANALYSES, Thread, result_of, text_of
 from .toolbox import host_tools, refusal, run_call
 from .voice import speak, with_calls
@@ -67,11 +67,12 @@ def call_model(analysts: Analysts) -> Step:
         prompt = prompt_for(thread, run.options.max_history, calling=True, searches=bool(hosted))
         hearing = Hearing(run, chat, prompt)
         try:
-            if not needs_analysis(thread):
+            if not brings_text(thread):
                 return {"messages": [speak(thread, run, hearing)]}
             # Some servers ignore tools, and their model's opinion must not pass for an analysis.
             list(hearing.sentences(streaming=False))
         except ToolsRefusedError:
+            run.caveats.append("The server turned a request with tools down, so labels were used.")
             return {}
         return {"messages": [with_calls(hearing)]} if hearing.tool_calls else {}
 

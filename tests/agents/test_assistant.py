@@ -165,6 +165,12 @@ def test_a_server_that_refuses_tools_is_routed(server):
     assert not any("tools" in request for request in server.requests)
 
 
+def test_a_server_that_refuses_a_temperature_still_answers(server):
+    respond, refusal = relayed(router()), fault(400, "Unsupported value: 'temperature'.")
+    server.respond = lambda request: refusal if "temperature" in request else respond(request)
+    assert answer("openai:local", "Hello!") == SUMMARY
+
+
 def test_a_server_mends_arguments_that_were_not_json(server):
     def respond(request):
         last = request["messages"][-1]

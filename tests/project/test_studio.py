@@ -9,6 +9,7 @@ from langgraph_sdk import get_sync_client
 
 from rhetograph.graphs import catalogue
 from support import ROOT, SMALL_MODEL
+from support.chatting import PASTED, SUMMARY, relayed, router
 from support.processes import BIN, free_port, serving
 from support.server import FakeServer
 
@@ -82,3 +83,25 @@ def test_only_known_web_origins_may_call(studio, origin, allowed):
     headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}
     response = httpx.options(f"{studio.url}/threads", headers=headers)
     assert ("access-control-allow-origin" in response.headers) == allowed
+
+
+def test_the_assistant_streams_and_remembers_but_takes_no_tools(studio, monkeypatch):
+    monkeypatch.setattr(studio.model, "respond", relayed(router()))
+    thread = studio.client.threads.create()["thread_id"]
+
+    def say(text, **context):
+        given = {"messages": [{"type": "human", "content": [{"type": "text", "text": text}]}]}
+        events = studio.client.runs.stream(
+            thread, "assistant", input=given, context=context, stream_mode="messages-tuple"
+        )
+        return [each.data for each in events if each.event in ("messages", "error")]
+
+    spoken = [part["content"] for part, _ in say(PASTED) if part["type"] != "tool"]
+    messages = studio.client.threads.get_state(thread)["values"]["messages"]
+    assert len(list(filter(None, spoken))) > 2
+    assert "".join(spoken) == messages[-1]["content"]
+    assert messages[-1]["content"].startswith(f"{SUMMARY}\n\n1. Ad populum")
+    corrected, _ = say("Why is the second one a straw man?")[0]
+    assert corrected["content"] == "Finding 2 is name calling, not straw man."
+    assert "from Python" in say("Hello!", tools=["os:getcwd"])[0]["message"]
+    assert "not allowed" in say("Hello!", model="openai:costly")[0]["message"]
