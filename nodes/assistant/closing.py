@@ -49,6 +49,11 @@ def has_sources(turn: Turn) -> bool:
     return any(line for each in turn.lookups for line in _sources(each))
 
 
+def only_failures(turn: Turn) -> bool:
+    """Whether every tool failed, so that whatever a model said of the text would be a guess."""
+    return bool(turn.attempts) and not turn.analyses and not has_sources(turn)
+
+
 def _sources(message: ToolMessage) -> Iterator[str]:
     text = text_of(message).strip()
     if message.status == "error" or text in ("", "[]", "null", NOTHING_FOUND):

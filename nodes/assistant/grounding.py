@@ -51,7 +51,7 @@ class Grounds:
     def correction(self) -> str:
         """What to say first to a follow-up that presumes a finding which there wasn't."""
         thread = self._thread
-        if thread.analysed in (None, thread.now):
+        if thread.analysed is None or thread.now.calls:
             return ""
         number, meant = number_meant(thread), finding_meant(thread)
         if number and not meant:
@@ -61,12 +61,14 @@ class Grounds:
             if named and not self._general:
                 return f"Finding {number} is {named.lower()}, not {term.name.lower()}."
             if not named:
-                return f"The analysis found no {term.name.lower()}."
+                return f"{term.name} is not among the findings that I listed."
         return ""
 
     def vetted(self, sentence: str) -> str:
         """`sentence`, or nothing if it reports a finding, a quote or a link that it made up."""
-        self._rewording = self._rewording or bool(_REWORDING.search(sentence))
+        # Beside a new analysis, a quotation would pass for a finding however it is introduced.
+        if not self._thread.now.attempts and _REWORDING.search(sentence):
+            self._rewording = True
         sentence = _QUOTATION.sub(self._without_idle_marks, sentence)
         if self._is_supported(sentence):
             return sentence

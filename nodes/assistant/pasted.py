@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-LINK = re.compile(r"https?://[^\s<>\"“”]+", re.I)
+LINK = re.compile(r"https?://[^\s<>\"“”]{1,2000}", re.I)
 
 _FEWEST_WORDS = 4
 _REQUEST_WORDS = 40

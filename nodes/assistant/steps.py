@@ -14,7 +14,7 @@ from ...schemas.errors import InputError
 from ...schemas.results import Usage
 from ...schemas.state import Json, appended
 from ..step import Run, Step, Task, step
-from .closing import has_sources
+from .closing import has_sources, only_failures
 from .hearing import Hearing, ToolsRefusedError
 from .history import prompt_for, resolved
 from .routing import FACTS, brings_text, choose
@@ -119,7 +119,7 @@ def answer(state: AssistantState, run: Run[AssistantOptions]) -> Json:
         opening = _NO_TEXT
     elif about_facts and not has_sources(turn):
         opening = _NO_FACTS
-    elif turn.analyses or not turn.attempts:
+    elif not only_failures(turn):
         prompt = prompt_for(thread, run.options.max_history, calling=False, searches=False)
         hearing = Hearing(run, run.model.chat_model(), prompt)
     return {"messages": [speak(thread, run, hearing, opening=opening, about_facts=about_facts)]}

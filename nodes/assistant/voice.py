@@ -14,7 +14,7 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 
 from ...schemas.assistant import AssistantOptions
 from ..step import Run
-from .closing import closing
+from .closing import closing, only_failures
 from .grounding import Grounds
 from .hearing import Hearing
 from .thread import Thread
@@ -50,14 +50,13 @@ def speak(
 ) -> AIMessage:
     """`opening`, what the model says, and then either its tool calls or the closing."""
     grounds, turn = Grounds(thread, run.options.taxonomy), thread.now
-    # With only failures to go on, whatever a model said about the text would be a guess.
-    muted = bool(turn.attempts) and not turn.analyses
+    muted = only_failures(turn)
 
-    def paragraphs(streaming: bool) -> Iterator[tuple[str, bool]]:
+    def parts(streaming: bool) -> Iterator[tuple[str, bool]]:
+        """Each part, and whether it begins a paragraph."""
         yield opening or grounds.correction(), True
-        for number, sentence in enumerate(
-            hearing.sentences(streaming=streaming) if hearing else ()
-        ):
+        sentences = hearing.sentences(streaming=streaming) if hearing else ()
+        for number, sentence in enumerate(sentences):
             yield "" if muted else grounds.vetted(sentence), number == 0
         if hearing and hearing.ending == "truncated":
             run.caveats.append(_CUT_OFF)
@@ -69,7 +68,7 @@ def speak(
 
     def chunks(streaming: bool) -> Iterator[AIMessageChunk]:
         gap: str | None = None
-        for part, begins in paragraphs(streaming):
+        for part, begins in parts(streaming):
             gap = "\n\n" if begins and gap is not None else gap
             if part.strip():
                 yield AIMessageChunk(content=(gap or "") + _inert(part.strip()))
@@ -79,7 +78,7 @@ def speak(
         elif gap is None:
             yield AIMessageChunk(content=_NO_ANSWER)
 
-    said = _Voice(chunks=chunks).invoke([turn.question.model_copy(update={"content": "…"})])
+    said = _Voice(chunks=chunks, cache=False).invoke("Answer.")
     return with_calls(hearing, said) if hearing and hearing.tool_calls else said
 
 

@@ -3,6 +3,7 @@ import re
 from itertools import count
 
 import pytest
+from langchain_core.caches import InMemoryCache
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
@@ -220,6 +221,11 @@ def test_only_the_answer_is_streamed(kind, way):
     assert [part.text for part in spoken[:2]] == ["Be careful with it.", f" {SUMMARY[20:]}"]
     assert "".join(part.text for part in spoken) == final.text
     assert {part.id for part in spoken} == {final.id}
+
+
+def test_langchains_global_cache_does_not_replay_an_answer(monkeypatch):
+    monkeypatch.setattr("langchain_core.globals._llm_cache", InMemoryCache())
+    assert answer(ScriptedModel(), " ") != answer(router(), "Hello!") == SUMMARY
 
 
 def test_content_blocks_are_read_and_attachments_named():

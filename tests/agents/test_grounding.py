@@ -35,6 +35,7 @@ class Shelf(BaseRetriever):
         "It isn't fair, since it is a false dichotomy.",
         'It says "doctors are hiding the cure. Wake up" as well.',
         "It claims 'doctors hate this tonic' too.",
+        'For example, it says "doctors hate this tonic".',
         "See https://made-up.example/study for more.",
     ],
 )
@@ -87,7 +88,7 @@ def test_a_rewording_may_be_quoted(kind):
     ("question", "correction"),
     [
         ("Why is the second one a straw man?", "Finding 2 is name calling, not straw man."),
-        ("Is there a straw man too?", "The analysis found no straw man."),
+        ("Is there a straw man too?", "Straw man is not among the findings that I listed."),
         ("Why is the fifth one a straw man?", "The analysis has no finding 5."),
     ],
 )
