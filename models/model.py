@@ -109,7 +109,10 @@ class Model:
 
     def _worth_keeping(self, request: Request) -> tuple[Reply, bool]:
         reply = self._send(request)
-        return reply, _understand(reply, request.form, "").status == "ok"
+        answer = _understand(reply, request.form, "")
+        # Raw logprobs take a kilobyte a token, and only what they add up to is needed again.
+        reply.probabilities, reply.logprobs = answer.probabilities, None
+        return reply, answer.status == "ok"
 
     def _send(self, request: Request) -> Reply:
         scope = current_scope()

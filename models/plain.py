@@ -34,7 +34,7 @@ class PlainBackend:
         messages = [(message["role"], message["content"]) for message in request.messages]
         with current_scope().gate.slot():
             try:
-                return read_message(chat.invoke(messages, inner_call(), **_call_options(chat)))
+                return read_message(chat.invoke(messages, inner_call(), **call_options(chat)))
             except RhetographError:
                 raise
             except Exception as error:
@@ -98,7 +98,7 @@ def _identity(chat: BaseChatModel) -> str:
     return _nonces.setdefault(id(chat), uuid.uuid4().hex)
 
 
-def _call_options(chat: BaseChatModel) -> dict[str, Any]:
+def call_options(chat: BaseChatModel) -> dict[str, Any]:
     # A Hugging Face pipeline echoes the prompt, whose list of labels would be read as the answer.
     wraps_pipeline = type(getattr(chat, "llm", None)).__name__ == "HuggingFacePipeline"
     return {"skip_prompt": True} if wraps_pipeline else {}

@@ -11,7 +11,8 @@ Cause = Literal[
 ]
 
 
-class RhetographError(Exception):
+# LangGraph's server shows a caller the message of a RuntimeError, and hides that of an Exception.
+class RhetographError(RuntimeError):
     """The base of every error that Rhetograph raises on purpose."""
 
 

@@ -57,7 +57,11 @@ def plan_for(parameters: int, *, packable: bool, int8_agrees: bool) -> Plan:
     offered = ["float32", "bfloat16"]
     if packed and features.get("avx2") and hasattr(torch.ops.onednn, "qlinear_prepack"):
         offered.append("int8")
-    best = "int8" if int8_agrees and "int8" in offered else "bfloat16"
+    # ATEN_CPU_CAPABILITY can hold torch to an older instruction set than the processor's.
+    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    vnni = bool(features.get("avx512_vnni") if avx512 else features.get("avx_vnni"))
+    # Without VNNI the weights lose a bit, and int8 has none to spare.
+    best = "int8" if int8_agrees and vnni and "int8" in offered else "bfloat16"
     precision = os.environ.get("RHETOGRAPH_PRECISION") or (
         "float32" if parameters <= _SMALL_PARAMETERS else best
     )
@@ -66,22 +70,13 @@ def plan_for(parameters: int, *, packable: bool, int8_agrees: bool) -> Plan:
             f"RHETOGRAPH_PRECISION is {precision!r}, but this model on this machine has only: "
             f"{', '.join(offered)}."
         )
-    # ATEN_CPU_CAPABILITY can hold torch to an older instruction set than the processor's.
-    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return Plan(
-        device,
-        precision,
-        packed,
-        native_half=avx512 and bool(features.get("avx512_bf16")),
-        vnni=bool(features.get("avx512_vnni") and avx512)
-        or bool(features.get("avx_vnni") and not features.get("avx512_f")),
-    )
+    return Plan(device, precision, packed, avx512 and bool(features.get("avx512_bf16")), vnni)
 
 
 def check_fit(source: str, parameters: int, plan: Plan) -> None:
     """Raise `ModelError`, with what to do, if the model is too large for the free memory."""
-    # In int8 the embeddings stay in bfloat16, and are about a tenth of the parameters.
-    weights = parameters * (1.15 if plan.precision == "int8" else plan.storage.itemsize)
+    # In int8, embeddings and attention stay in bfloat16. They are a quarter of the parameters.
+    weights = parameters * (1.25 if plan.precision == "int8" else plan.storage.itemsize)
     needed, free = weights + min(_WORKING_BYTES, weights), _free_memory(plan.device)
     if needed > free:
         raise ModelError(

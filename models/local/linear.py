@@ -16,7 +16,6 @@ from .hardware import Plan
 
 # Weights are converted in slices that stay in the processor's cache.
 _SLICE_VALUES = 2**19
-_ROTATED_TOGETHER = 64
 
 
 def product(inputs: Tensor, weight: Tensor, plan: Plan) -> Tensor:
@@ -87,7 +86,8 @@ def compact(model: PreTrainedModel, folder: Path, plan: Plan) -> None:
             parameter.data = parameter.data.float()
     linears = {n: m for n, m in model.named_modules() if isinstance(m, nn.Linear) and m is not head}
     for name, linear in linears.items():
-        if plan.precision == "int8":
+        # Attention has an eighth of the weights, and suffers most from rounding.
+        if plan.precision == "int8" and ".mlp." in name:
             layer = Int8Linear(_mapped_anew(folder, name, linear), linear.bias, plan)
         else:
             layer = HalfLinear(linear.weight.data, linear.bias, plan)
@@ -105,8 +105,11 @@ def _mapped_anew(folder: Path, name: str, linear: nn.Linear) -> Tensor:
 
 def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
     """`rows`, turned and rounded to whole numbers up to `largest`, and the scale of each."""
-    size = math.gcd(rows.shape[1], _ROTATED_TOGETHER)
-    turned = (rows.reshape(-1, size) @ _hadamard(size)).view(rows.shape)
+    # Two small turns mix 256 values at a quarter of the cost of one large one.
+    near = math.gcd(rows.shape[1], 64)
+    far = math.gcd(rows.shape[1] // near, 4)
+    turned = (rows.reshape(-1, near) @ _hadamard(near)).view(len(rows), far, -1)
+    turned = (_hadamard(far) @ turned).view(rows.shape)
     scales = turned.abs().amax(1, keepdim=True).clamp_(min=1e-12) / largest
     return turned.div_(scales).round_(), scales
 
