@@ -17,6 +17,7 @@ from .throttle import Throttle
 
 # How often a row starts over while the throttle is still finding the server's rate limit.
 _RESTARTS = 2
+_PAUSE = 1.0
 
 Task = tuple[int, Item]
 
@@ -107,6 +108,7 @@ class _RowGate(Gate):
         self._throttle = throttle
         self.faults: list[ModelError] = []
         self.used: list[Usage] = []
+        self._slowed = False
 
     @contextmanager
     def call(self) -> Generator[None]:
@@ -116,6 +118,9 @@ class _RowGate(Gate):
             yield
         except ModelError as fault:
             self.faults.append(fault)
+            # A provider that does its own retries shows its rate limit only by giving up.
+            if fault.cause == "rate_limit" and not self._slowed:
+                self._throttle.slow_down(_PAUSE)
             raise
         finally:
             self._throttle.end_call()
@@ -130,6 +135,7 @@ class _RowGate(Gate):
             self._throttle.free_slot()
 
     def slow_down(self, seconds: float) -> None:
+        self._slowed = True
         self._throttle.slow_down(seconds)
 
     def spent(self, usage: Usage) -> None:

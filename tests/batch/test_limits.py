@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from rhetograph.models import ScriptedModel
 from rhetograph.schemas import InputError, ModelError
 from support.fakes import fill
 from support.processes import free_port
@@ -62,6 +63,18 @@ def test_a_rate_limit_narrows_the_run_and_loses_no_row(job):
     job.answer(respond)
     assert job.run(concurrency=24)["statuses"] == {"ok": 40}
     assert len(job.server.requests) < 100
+
+
+def test_any_providers_rate_limit_pauses_the_run(job):
+    job.write(2)
+    times = []
+
+    def reply(_):
+        times.append(time.monotonic())
+        return ModelError("Slow down.", "rate_limit") if len(times) == 1 else "ad_populum"
+
+    job.run(model=ScriptedModel(default=reply), concurrency=1)
+    assert times[1] - times[0] >= 1
 
 
 def test_identical_prompts_are_asked_once_even_across_runs(job):
