@@ -11,7 +11,7 @@ from ..schemas.state import Json, State
 from . import rounds
 from .classifier import grounds, is_current, lacking, outcome_of, predict, store_alone
 from .examples import showing
-from .fallacy import _is_small as is_small  # pyright: ignore[reportPrivateUsage]
+from .fallacy import is_small
 from .lessons import lessons
 from .step import Run, step
 from .stores import store_of, whole_sentences

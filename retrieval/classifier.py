@@ -20,8 +20,9 @@ from .encoders import DEFAULT_EMBEDDER, identity
 from .layers import MIDDLE_LAYERS
 from .records import Definition, Example, Pattern, digest, passage, wording
 from .search import Match
+from .starter_vectors import embed_sparingly
 from .store import ExampleStore
-from .vectors import embed, embed_query
+from .vectors import embed_query
 
 Array = NDArray[Any]
 
@@ -71,15 +72,15 @@ class Classifier:
         self._members = self._counts_as[targets[: len(self.examples)]]
         self._wordings = np.array([hash(wording(example.text)) for example in self.examples])
         self._embedder = embedder
-        vectors = embed(texts, embedder)
+        vectors = embed_sparingly(texts, embedder)
         variance = vectors.var(axis=0)
         self._centre = vectors.mean(axis=0)
         self._scale = np.sqrt(variance + 0.05 * variance.mean() + 1e-12)
         self._vectors = self._standardized(vectors)
         self._words: Any = TfidfVectorizer(
-            token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32
+            token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True
         )
-        self._terms = self._words.fit_transform(texts).T.tocsr()
+        self._terms = self._words.fit_transform(texts).T.tocsr().astype(np.float32)
         self._fit(self._similarities(texts, vectors), targets)
 
     def predict(
@@ -112,7 +113,7 @@ class Classifier:
 
     def _similarities(self, texts: Sequence[str], vectors: Array) -> Array:
         cosines = self._standardized(vectors) @ self._vectors.T
-        shared = (self._words.transform(texts) @ self._terms).toarray()
+        shared = (self._words.transform(texts).astype(np.float32) @ self._terms).toarray()
         return _EMBEDDING_WEIGHT * np.exp(_WIDTH * (cosines - 1)) + _WORDS_WEIGHT * shared
 
     def _fit(self, kernel: Array, targets: Array) -> None:
@@ -134,9 +135,9 @@ class Classifier:
 def classifier_of(store: ExampleStore, taxonomy: Taxonomy) -> Classifier:
     """The classifier of the store as it is now, fitted once a process."""
     embedder = MIDDLE_LAYERS if store.embedder == DEFAULT_EMBEDDER else store.embedder
-    revision = store.revision
+    version = (store.revision, identity(embedder))
     with _fitting:
-        return _fitted(store.folder, taxonomy, embedder, (revision, identity(embedder)))
+        return _fitted(store.folder, taxonomy, embedder, version)  # pyright: ignore
 
 
 def is_model_written(example: Example) -> bool:

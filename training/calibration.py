@@ -91,7 +91,7 @@ def calibrate(
         if left_out := len(alone) - fits[-1]["rows"]:
             warnings.append(f"Rows left out, since the model's reply was unusable: {left_out}.")
     origin = Path(rows.name).name + ("" if rows.split == "all" else f" {rows.split}")
-    about = {"taxonomy": labels.name, "fingerprint": fingerprint, "source": origin}
+    about: Json = {"taxonomy": labels.name, "fingerprint": fingerprint, "source": origin}
     store.add(
         Calibration(model=each["model"], rows=each["rows"], values=each["weights"], **about)
         for each in fits

@@ -12,8 +12,16 @@ from ..score_sections import Section
 from ..score_view import print_sections, print_warnings
 from .store import NameArgument
 
-_NOT_OPTIONS = {"store", "source", "store_only", "split", "limit", "seed"}
-_NOT_OPTIONS |= {"text_column", "label_column"}
+_NOT_OPTIONS = {
+    "store",
+    "source",
+    "store_only",
+    "split",
+    "limit",
+    "seed",
+    "text_column",
+    "label_column",
+}
 
 
 def calibrate(
