@@ -12,7 +12,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 demo: install
-	$(BIN)/rhetograph run fallacy_definitions "Everyone I know buys it, so it must work." --set explain=true
+	$(BIN)/rhetograph check examples/article.txt
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -39,7 +39,7 @@ def _wire(binding: Binding) -> Builder:
     for name, steps in branches.items():
         inner: Builder = StateGraph(BranchState, output_schema=Report)
         chain(inner, binding, [*steps[:-1], counted(steps[-1])], then=END)
-        builder.add_node(f"check_{name}", inner.compile(name=name))
+        builder.add_node(f"check_{name}", inner.compile(checkpointer=False, name=name))
         builder.add_edge(f"check_{name}", merge.name)
 
     def fan_out(state: Any) -> list[Send] | str:

@@ -15,6 +15,7 @@ from .results import (
     StrategyFinding,
     Usage,
 )
+from .store_options import StoreOptions
 from .taxonomy import Taxonomy
 
 MAX_DOCUMENT_CHARACTERS = 200_000
@@ -50,7 +51,7 @@ class CheckInput(BaseModel):
         return self
 
 
-class CheckOptions(ModelOptions):
+class CheckOptions(StoreOptions, ModelOptions):
     """The options of `check`."""
 
     checks: Annotated[tuple[Check, ...], Field(min_length=1), LISTED, DISTINCT] = Field(
