@@ -9,6 +9,7 @@ from ..retrieval import Example, ExampleStore, Pattern
 from ..retrieval.records import wording
 from ..schemas.errors import InputError
 from ..schemas.home import cache_folder
+from ..schemas.taxonomy import Taxonomy
 from .datasets import Dataset, Item
 from .datasets.items import digest
 from .leakage import near_duplicates
@@ -32,11 +33,9 @@ class Supply(NamedTuple):
         )
         return [text or part for text, part in zip(texts, parts, strict=True)]
 
-    def labels(self, dataset: Dataset) -> tuple[str, ...] | None:
-        """The data set's fallacies of which the store has examples or patterns."""
-        if dataset.taxonomy is None:
-            return None
-        known = [self.store.by_label(kind, dataset.taxonomy) for kind in (Example, Pattern)]
+    def labels(self, taxonomy: Taxonomy) -> tuple[str, ...]:
+        """The taxonomy's labels of which the store has examples or patterns."""
+        known = [self.store.by_label(kind, taxonomy) for kind in (Example, Pattern)]
         return tuple(sorted({*known[0], *known[1]}))
 
 

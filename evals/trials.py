@@ -113,7 +113,7 @@ def plan_trial(job: Job, rows: Dataset, seed: int, repeats: int) -> Trial:
         notes=tuple(notes),
         counts_as=counts_as,
         examples=supply and supply.origin,
-        store_labels=supply and supply.labels(rows),
+        store_labels=supply.labels(gold) if supply and gold else None,
     )
     return Trial(plan, items, setup)
 

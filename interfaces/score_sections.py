@@ -11,7 +11,7 @@ _WORDS = {
     "macro_f1": "macro-F1",
     "micro_f1": "micro-F1",
     "weighted_f1": "weighted F1",
-    "positive_f1": "F1 of disinformation",
+    "positive_f1": "positive F1",
     "f1": "F1",
     "mcc_gold": "MCC with the gold label",
     "mcc_predicted": "MCC with the prediction",

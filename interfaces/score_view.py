@@ -9,6 +9,8 @@ from .console import err, out, plain
 from .score_sections import Section, Summary, run_facts, run_heading, run_sections
 
 _ROWS_SHOWN = 40
+# A first column no wider than this holds names, which are never broken across lines.
+_NAME_LENGTH = 32
 
 
 def print_run(summary: Summary) -> None:
@@ -30,7 +32,8 @@ def print_sections(sections: Iterable[Section]) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for at, heading in enumerate(section.header):
             side = "left" if at < section.text_columns else "right"
-            table.add_column(plain(heading), justify=side, overflow="fold")
+            whole = at == 0 and all(len(row[0]) <= _NAME_LENGTH for row in section.rows)
+            table.add_column(plain(heading), justify=side, overflow="fold", no_wrap=whole)
         for row in section.rows[:_ROWS_SHOWN]:
             table.add_row(*map(plain, row))
         out.print()
