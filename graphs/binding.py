@@ -52,7 +52,7 @@ class Binding:
         def act(state: Any) -> Json:
             current_scope().progress(step.name)
             run = self.run(step.name, state.get("branch"))
-            update = step.act(state, run)
+            update: Json = step.act(state, run)
             if step.over:
                 update = {"parts": [update | {"step": step.name, "index": state["index"]}]}
             if run.rounds:

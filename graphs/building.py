@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.language_models import BaseChatModel
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Checkpointer
 
 from ..models.loading import check_model
 from ..schemas.taxonomy import load_taxonomy
@@ -25,7 +25,7 @@ def build(
     *,
     model: str | BaseChatModel | None = None,
     example_store: "ExampleStore | str | Path | None" = None,
-    checkpointer: Checkpointer = None,
+    checkpointer: BaseCheckpointSaver[Any] | bool | None = None,
     **options: Any,
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
     """The compiled graph `name`, on which `invoke`, `ainvoke`, `batch` and `stream` all work.

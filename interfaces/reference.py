@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..graphs.description import describe, diagram
 from ..graphs.registry import catalogue
 from ..schemas.options import ClassifyOptions
+from ..schemas.state import Json
 
 # Studio and Agent Chat UI, hosted or on this machine. The server's own default is every origin.
 _ORIGINS = ["https://smith.langchain.com", "https://agentchat.vercel.app", "http://localhost:3000"]
@@ -29,7 +30,9 @@ def _server_config() -> str:
 
 
 def _schemes_page() -> str:
-    schemes = [describe(scheme) | {"diagram": diagram(scheme)} for scheme in catalogue.values()]
+    schemes: list[Json] = [
+        describe(scheme) | {"diagram": diagram(scheme)} for scheme in catalogue.values()
+    ]
     shared = [o for o in schemes[0]["options"] if o["name"] in ClassifyOptions.model_fields]
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),

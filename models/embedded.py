@@ -5,7 +5,6 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -70,12 +69,14 @@ class EmbeddedChatModel(BaseChatModel):
             try:
                 while (draft := drafts.get()) is not None:
                     if len(draft) > sent and not stop:
-                        yield ChatGenerationChunk(message=AIMessageChunk(draft[sent:]))
+                        yield ChatGenerationChunk(message=AIMessageChunk(content=draft[sent:]))
                         sent = len(draft)
             finally:
                 closed.set()
         reply = future.result()
-        yield ChatGenerationChunk(message=AIMessageChunk(reply.text[sent:], **_about(reply)))
+        yield ChatGenerationChunk(
+            message=AIMessageChunk(content=reply.text[sent:], **_about(reply))
+        )
 
     def _reply(
         self,
@@ -113,7 +114,7 @@ class EmbeddedBackend:
     def __init__(self, source: str) -> None:
         self.source, self.name = source, f"hf:{source}"
 
-    @cached_property
+    @property
     def identity(self) -> str:
         folder = Path(self.source).expanduser()
         weights = fingerprint(folder) if folder.is_dir() else self.name

@@ -169,7 +169,7 @@ def _names(choices: tuple[Choice, ...], telling: bool) -> tuple[re.Pattern[str],
     names = [(name, choice.id) for choice in choices for name in (choice.answer, choice.id)]
     for name, label in names + [(name, c.id) for c in choices for name in c.aliases]:
         words = tuple(_WORD.findall(name.lower()))
-        if words and (not telling or len(words) > 1 or len(words[0]) >= _TELLING_LENGTH):
+        if words and (not telling or len(words) > 1 or len("".join(words)) >= _TELLING_LENGTH):
             ids.setdefault(words, label)
     longest_first = sorted(ids, key=lambda words: -len("".join(words)))
     groups = "|".join(f"({r'[ _/(),’&+-]*'.join(words)})" for words in longest_first) or "(?!)"

@@ -1,7 +1,7 @@
 """Prompts: the templates in `prompts/`, filled in."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -15,7 +15,7 @@ _templates = Environment(
     auto_reload=False,
 )
 # Whatever a user wrote goes through this filter, and after everything that is fixed.
-_templates.filters["data"] = fenced
+cast(dict[str, Any], _templates.filters)["data"] = fenced
 
 
 def render(prompt: str, /, **variables: Any) -> str:

@@ -27,7 +27,7 @@ def schemes(
             out.print(_columns([(scheme.name, scheme.summary) for scheme in catalogue.values()]))
         return
     scheme = scheme_named(graph)
-    described = describe(scheme) | {"diagram": diagram(scheme)}
+    described: dict[str, Any] = describe(scheme) | {"diagram": diagram(scheme)}
     if as_json:
         print_json(described)
         return

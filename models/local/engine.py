@@ -54,7 +54,7 @@ class Engine:
         endings = [tokenizer.eos_token_id, getattr(text_config, "eos_token_id", None)]
         if (folder / "generation_config.json").is_file():
             endings.append(GenerationConfig.from_pretrained(folder).eos_token_id)
-        self.endings = frozenset(
+        self.endings = frozenset[Any](
             token for entry in endings for token in (entry if isinstance(entry, list) else [entry])
         ) - {None}
         self._scheduler: Scheduler | None = None
@@ -99,7 +99,7 @@ class Engine:
         had_bars = transformers_logging.is_progress_bar_enabled()
         transformers_logging.disable_progress_bar()
         try:
-            model, report = AutoModelForCausalLM.from_pretrained(
+            loaded: Any = AutoModelForCausalLM.from_pretrained(
                 folder,
                 dtype=plan.storage,
                 use_safetensors=True,
@@ -109,6 +109,7 @@ class Engine:
         finally:
             if had_bars:
                 transformers_logging.enable_progress_bar()
+        model, report = loaded
         if report["missing_keys"]:
             # Transformers would fill them at random, and the model would answer all the same.
             raise ModelError(

@@ -69,11 +69,11 @@ def caller(says=SUMMARY, **options):
     return router(reply, kind=Caller, **options)
 
 
-def _events(text):
-    """`text` as a server streams it, a word at a time."""
-    deltas = [{"role": "assistant", "content": f"{word} "} for word in text.split(" ")]
-    chunks = [{"id": "1", "choices": [{"index": 0, "delta": delta}]} for delta in deltas]
-    lines = [f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"]]
+def streamed(*deltas):
+    """The reply of a server that streams these parts of a message."""
+    choices = [{"index": 0, "delta": {"role": "assistant"} | delta} for delta in deltas]
+    chunks = [json.dumps({"id": "1", "choices": [choice]}) for choice in choices]
+    lines = [f"data: {data}\n\n" for data in [*chunks, "[DONE]"]]
     return Response("".join(lines).encode(), headers={"Content-Type": "text/event-stream"})
 
 
@@ -83,7 +83,8 @@ def relayed(model):
     def respond(request):
         messages = [(each["role"], each["content"]) for each in request["messages"]]
         text = model.invoke(messages).text
-        return _events(text) if request.get("stream") else text
+        words = [{"content": f"{word} "} for word in text.split(" ")]
+        return streamed(*words) if request.get("stream") else text
 
     return respond
 
