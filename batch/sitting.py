@@ -74,11 +74,14 @@ class Sitting:
 
     def _collect(self, running: Running, signals: list[int]) -> None:
         next_tick = 0.0
-        while (now := time.monotonic()) < self._deadline and len(signals) < 2:
+        while (now := time.monotonic()) < self._deadline:
             if signals and not self._fault:
-                self._meter.say("Stopping when the calls in flight end. Ctrl-C again stops now.")
                 terminated = signals[0] == signal.SIGTERM
                 self._stop(running, SystemExit(143) if terminated else KeyboardInterrupt())
+                self._meter.say("Stopping when the calls in flight end. Ctrl-C again stops now.")
+            # A repeated SIGTERM is no sign of impatience: supervisors often send it twice.
+            if self._fault and signal.SIGINT in signals[1:]:
+                return
             try:
                 if now >= next_tick:
                     self._save(running)

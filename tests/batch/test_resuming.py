@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+from contextlib import nullcontext
 
 import pytest
 
@@ -116,6 +118,14 @@ def test_an_input_that_changes_during_the_run_stops_it(job):
     job.answer(lambda _: os.utime(job.file, (1, 1)))
     with pytest.raises(InputError, match="changed while"):
         job.run(concurrency=1)
+
+
+def test_two_signals_at_once_do_not_pass_for_a_finished_run(job, monkeypatch):
+    job.write(5)
+    both = [signal.SIGINT, signal.SIGINT]
+    monkeypatch.setattr("rhetograph.batch.sitting.deferred_signals", lambda: nullcontext(both))
+    with pytest.raises(KeyboardInterrupt):
+        job.run()
 
 
 def test_a_mistyped_model_leaves_nothing_in_the_way(job, cli):
