@@ -45,7 +45,7 @@ def converse(graph: Graph, threads: Threads, name: str) -> None:
 
 
 def _answer(graph: Graph, config: RunnableConfig, message: str) -> None:
-    given, written = {"messages": [HumanMessage(message)]}, False
+    given, written = {"messages": [HumanMessage(message)]}, None
     with (
         err.status("thinking") as status,
         call_scope(progress=lambda text: status.update(plain(text))),
@@ -56,8 +56,9 @@ def _answer(graph: Graph, config: RunnableConfig, message: str) -> None:
                 if isinstance(part, AIMessage) and part.text:
                     # The status would be drawn over the answer's unfinished line.
                     status.stop()
-                    print(plain(part.text).plain, end="", flush=True)
-                    written = True
+                    gap = "\n\n" if written not in (None, part.id) else ""
+                    print(gap + plain(part.text).plain, end="", flush=True)
+                    written = part.id
         finally:
             if written:
                 print("\n", flush=True)

@@ -9,6 +9,7 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict
 
+from ...models.plain import call_options
 from ...schemas.assistant import AssistantInput, AssistantOptions, AssistantResult
 from ...schemas.errors import InputError
 from ...schemas.results import Usage
@@ -121,7 +122,8 @@ def answer(state: AssistantState, run: Run[AssistantOptions]) -> Json:
         opening = _NO_FACTS
     elif not only_failures(turn):
         prompt = prompt_for(thread, run.options.max_history, calling=False, searches=False)
-        hearing = Hearing(run, run.model.chat_model(), prompt)
+        chat = run.model.chat_model()
+        hearing = Hearing(run, chat.bind(**call_options(chat)), prompt)
     return {"messages": [speak(thread, run, hearing, opening=opening, about_facts=about_facts)]}
 
 
@@ -141,9 +143,12 @@ def _bound(
     run: Run[AssistantOptions], tools: "Callable[[], list[BaseTool]]"
 ) -> Runnable[Any, Any] | None:
     """The chat model with the tools on offer, if it can call any."""
-    if run.options.tool_calling == "off" or run.model.name.startswith("hf:"):
+    chat = run.model.chat_model()
+    # A Hugging Face pipeline accepts tools, and then ignores them.
+    in_process = run.model.name.startswith("hf:") or "skip_prompt" in call_options(chat)
+    if run.options.tool_calling == "off" or in_process:
         return None
     try:
-        return run.model.chat_model().bind_tools(tools())
+        return chat.bind_tools(tools())
     except NotImplementedError:
         return None

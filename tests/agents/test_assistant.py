@@ -23,6 +23,7 @@ from support.chatting import (
     chats,
     relayed,
     router,
+    streamed,
     talk,
 )
 from support.fakes import fill
@@ -221,6 +222,26 @@ def test_only_the_answer_is_streamed(kind, way):
     assert [part.text for part in spoken[:2]] == ["Be careful with it.", f" {SUMMARY[20:]}"]
     assert "".join(part.text for part in spoken) == final.text
     assert {part.id for part in spoken} == {final.id}
+
+
+def test_a_servers_streamed_tool_call_is_run(server):
+    def archive(query: str) -> str:
+        """Search the archive."""
+        return f"No trial of the {query}."
+
+    begun = {"index": 0, "id": "c1", "function": {"name": "archive", "arguments": '{"query": '}}
+    ended = {"index": 0, "function": {"arguments": '"tonic"}'}}
+    server.script(
+        streamed({"content": "I'll look."}, {"tool_calls": [begun]}, {"tool_calls": [ended]}),
+        streamed({"content": "It is un"}, {"content": "tested."}),
+    )
+    graph = build("assistant", model="openai:local", tools=[archive])
+    parts = [
+        part for part, _ in graph.stream({"messages": ["Is it tested?"]}, stream_mode="messages")
+    ]
+    said = ["I'll look.", "", "No trial of the tonic.", "It is untested."]
+    assert [part.text for part in parts if part.text or part.tool_calls][:4] == said
+    assert [m["role"] for m in server.requests[1]["messages"]][-2:] == ["assistant", "tool"]
 
 
 def test_langchains_global_cache_does_not_replay_an_answer(monkeypatch):

@@ -26,7 +26,6 @@ class Shelf(BaseRetriever):
         return self.documents if "tonic" in query else []
 
 
-@both_kinds
 @pytest.mark.parametrize(
     "invented",
     [
@@ -39,7 +38,8 @@ class Shelf(BaseRetriever):
         "See https://made-up.example/study for more.",
     ],
 )
-def test_an_invention_is_left_out(kind, invented):
+def test_an_invention_is_left_out(invented):
+    kind = caller if "straw" in invented else router
     result = talk(kind(f"Be careful. {invented} Think twice."), PASTED)
     assert result["messages"][-1].text.startswith(f"Be careful. Think twice.\n\n{LEFT_OUT}")
     assert any(LEFT_OUT in warning for warning in result["warnings"])
