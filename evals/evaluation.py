@@ -69,8 +69,9 @@ def evaluate(
         progress=progress,
     )
     if ran["done"] < ran["rows"]:
+        why = ran["warnings"][-1] if ran["stopped"] else "Stopped. Run it again to go on."
         raise RhetographError(
-            f"{ran['warnings'][-1]} {ran['done']:,} of {ran['rows']:,} rows are kept in {folder}, "
+            f"{why} {ran['done']:,} of {ran['rows']:,} rows are kept in {folder}, "
             "and are scored when all are done."
         )
     return rescore(folder, columns)
