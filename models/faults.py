@@ -7,7 +7,7 @@ import time
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from ..schemas.errors import InputError, ModelError
+from ..schemas.errors import InputError, ModelError, PromptTooLongError
 from .scope import current_scope
 
 ATTEMPTS = 3
@@ -57,7 +57,7 @@ def explain(error: Exception, model: str) -> InputError | ModelError:
             "key",
         )
     if status == 413 or _OVERLONG.search(complaint(error)):
-        return InputError(
+        return PromptTooLongError(
             f"The prompt is too long for the context window of {model}: {detail}. "
             "Shorten the text, or use a model with a larger window."
         )

@@ -20,6 +20,10 @@ class InputError(RhetographError):
     """A text, file, name or option that can't be used as given."""
 
 
+class PromptTooLongError(InputError):
+    """A prompt that doesn't fit the model's window. A shorter one may."""
+
+
 class ModelError(RhetographError):
     """A model that couldn't be loaded or reached, or that turned the request down."""
 

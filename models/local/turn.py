@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from llguidance import LLMatcher
 
-from ...schemas.errors import InputError, ModelError, RhetographError
+from ...schemas.errors import ModelError, PromptTooLongError, RhetographError
 from ...schemas.results import Usage
 from ..backend import Reply, Request
 from ..fence import fixed_part
@@ -36,7 +36,7 @@ class Turn:
         self._limit = request.settings.max_tokens or request.length
         tokens = self._template.encode(self._prompt)
         if len(tokens) + min(self._limit, _LEAST_ROOM) > engine.window:
-            raise InputError(
+            raise PromptTooLongError(
                 f"The prompt is too long: {len(tokens):,} tokens, and hf:{engine.source} has a "
                 f"context window of {engine.window:,} for prompt and reply. Shorten the text, or "
                 "use a model with a larger window."

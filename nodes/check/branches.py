@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from ...models.form import Form
 from ...models.model import Answer
 from ...schemas.check import CheckOptions, Finding
-from ...schemas.errors import InputError, ModelError
+from ...schemas.errors import ModelError, PromptTooLongError
 from ...schemas.results import Message
 from ...schemas.state import Json
 from ..prompting import render
@@ -78,9 +78,7 @@ def attempt(piece: Json, work: Callable[[], Json]) -> Json:
             if len(_outages) > _MOST_OUTAGES:
                 _outages.popitem(last=False)
         return {"failure": {"status": "error", "cause": str(error), "kind": error.cause}}
-    except InputError as error:
-        if not str(error).startswith("The prompt is too long"):
-            raise
+    except PromptTooLongError as error:
         return {"failure": {"status": "error", "cause": str(error), "kind": "window"}}
 
 
