@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..retrieval import Pattern
 from ..retrieval.classifier import Prediction
-from ..retrieval.fusion import Weights, completed, fitted_weights, fuse
+from ..retrieval.fusion import completed, fitted_weights, fuse, fuse_uncalibrated
 from ..retrieval.records import digest
 from ..schemas.fused_options import FusedOptions
 from ..schemas.state import Json, State
@@ -20,7 +20,6 @@ FusedRun = Run[FusedOptions]
 
 _SHORTLIST = 5
 _PATTERNS_SHOWN = 3
-_SMALL_MODEL = Weights(model=0.3)
 
 
 @step()
@@ -99,7 +98,8 @@ def combine(state: State, run: FusedRun) -> Json:
         return {}
     calibrated = is_current(run, store, fitted, material["setup"])
     model_says = completed(said["label"], said["probabilities"], taxonomy.ids)
-    outcome = outcome_of(run, fuse(fitted or _SMALL_MODEL, shares, model_says), calibrated)
+    both = fuse(fitted, shares, model_says) if fitted else fuse_uncalibrated(shares, model_says)
+    outcome = outcome_of(run, both, calibrated)
     if outcome["label"] != said["label"]:
         outcome["explanation"] = None
     return {"outcome": outcome}

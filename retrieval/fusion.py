@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, ValidationError
 
 from ..schemas.errors import StoreError
+from ..schemas.taxonomy import NO_FALLACY
 from .records import Calibration, Frozen
 from .store import ExampleStore
 
@@ -28,6 +29,10 @@ class Weights(Frozen):
     offsets: dict[str, float] = Field(default_factory=dict[str, float])
     setup: str = Field(default="", description="A hash of the classifier and prompt it fits.")
     scored: bool = Field(default=True, description="Whether the model gave probabilities.")
+
+
+# Chosen on the dev rows of logic, and of reddit_sahai.
+_WHICH, _WHETHER = Weights(model=0.3), Weights(model=0.1)
 
 
 def fitted_weights(store: ExampleStore, model: str | None, taxonomy: str) -> Weights | None:
@@ -65,3 +70,14 @@ def fuse(weights: Weights, store: Shares, model: Shares | None = None) -> dict[s
     unknown = {label: share for label, share in model.items() if label not in store}
     shares = raised / raised.sum() * max(1 - sum(unknown.values()), 0)
     return dict(zip(labels, shares.tolist(), strict=True)) | unknown
+
+
+def fuse_uncalibrated(store: Shares, model: Shares) -> dict[str, float]:
+    """With a small model, which is a better judge of which fallacy than of whether there is one."""
+    shares = fuse(_WHICH, store, model)
+    if NO_FALLACY not in store:
+        return shares
+    sound = fuse(_WHETHER, store, model)[NO_FALLACY]
+    rest = sum(share for label, share in shares.items() if label != NO_FALLACY)
+    scale = (1 - sound) / rest if rest else 0
+    return {label: share * scale for label, share in shares.items()} | {NO_FALLACY: sound}

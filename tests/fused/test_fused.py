@@ -77,6 +77,18 @@ def test_a_small_model_decides_when_the_store_is_torn(run):
             assert run("hf:some/Small-1B", "a rude fool, either we act")["label"] == label
 
 
+def test_a_small_model_has_less_say_in_whether_there_is_a_fallacy_at_all(run, store):
+    store.add(Example(text=f"the parrot slept {n}", label="no_fallacy") for n in range(15))
+    odds = []
+    for lean in (0.5, 0.99):
+        for rival in ("no_fallacy", "ad_hominem"):
+            with embedded({rival: lean, "ad_populum": 1 - lean}):
+                shares = run("hf:some/Small-1B", "zebra jam", taxonomy="general")["probabilities"]
+            assert sum(shares.values()) == pytest.approx(1)
+            odds.append(shares[rival] / (1 - shares[rival]))
+    assert 1 < odds[2] / odds[0] < odds[3] / odds[1]
+
+
 def test_a_label_that_the_store_lacks_is_left_to_the_model(run):
     with embedded({"straw_man": 0.7, "ad_populum": 0.3}):
         result = run("hf:some/Small-1B", taxonomy="general")
