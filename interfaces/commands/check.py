@@ -1,7 +1,10 @@
 """`rhetograph check`: a whole document, annotated."""
 
 import os
+import signal
 import sys
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -65,7 +68,7 @@ def check(
     inputs = {"text": document.text, "topic": topic}
     update: Any
     last: Any = {}
-    with showing_findings(document.text) as show:
+    with _stopping_at_once(), showing_findings(document.text) as show:
         modes: Any = ["custom", "values"]
         for inside, mode, update in graph.stream(inputs, stream_mode=modes, subgraphs=True):
             if mode == "custom":
@@ -89,6 +92,21 @@ def check(
     if result.status == "failed":
         err.print(plain(f"Nothing could be checked. {result.unchecked[0].cause}"), soft_wrap=True)
         raise typer.Exit(1)
+
+
+@contextmanager
+def _stopping_at_once() -> Generator[None]:
+    """On Ctrl-C, LangGraph would wait for every call in flight, and there is nothing to save."""
+
+    def stop(*_: object) -> None:
+        err.show_cursor()
+        os._exit(130)
+
+    before = signal.signal(signal.SIGINT, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _read(source: str) -> "Document":

@@ -19,17 +19,14 @@ from .branches import (
     branch_step,
     chance_of,
 )
-from .thresholds import thresholds
+from .thresholds import SCREEN, STORE_GRAPH, thresholds
 
-_STORE = "fallacy_store"
-_SECOND_LOOK = Form(
-    (
-        Choice("stands", "Guilty"),
-        Choice("charitable", "Reasonable"),
-        Choice("supported", "Supported"),
-        Choice("quoted", "Quoted"),
-    )
+_EXCUSES = (
+    Choice("charitable", "Reasonable"),
+    Choice("supported", "Supported"),
+    Choice("quoted", "Quoted"),
 )
+_SECOND_LOOK = Form((Choice("stands", "Guilty"), *_EXCUSES))
 
 
 def screen(subgraphs: Subgraphs) -> Step:
@@ -41,12 +38,12 @@ def screen(subgraphs: Subgraphs) -> Step:
             return {}
         if choice == "auto" and not run.model.name.startswith("hf:"):
             return {}
-        least = thresholds(run.options).screen
+        least = SCREEN[run.options.sensitivity]
         suspect: list[Json] = []
         for passage in passages:
-            found = _suspicion(subgraphs(run, _STORE, {"text": passage["text"]}))
+            found = _suspicion(subgraphs(run, STORE_GRAPH, {"text": passage["text"]}))
             if found["suspicion"] >= least:
-                suspect.append(passage | {"screen": found["suspicion"]})
+                suspect.append(passage)
         if spared := len(passages) - len(suspect):
             run.caveats.append(
                 f"The store's screen passed {spared} of {len(passages)} passages as harmless, so "
@@ -60,7 +57,7 @@ def screen(subgraphs: Subgraphs) -> Step:
 def judge(subgraphs: Subgraphs) -> Step:
     def work(passage: Json, run: CheckRun) -> Json:
         if run.options.quick:
-            return _suspicion(subgraphs(run, _STORE, {"text": passage["text"]}))
+            return _suspicion(subgraphs(run, STORE_GRAPH, {"text": passage["text"]}))
         text = passage["before"] + passage["text"] + passage["after"]
         focus = None if text == passage["text"] else [passage["text"]]
         return _suspicion(subgraphs(run, run.options.detector, {"text": text, "focus": focus}))
@@ -69,24 +66,26 @@ def judge(subgraphs: Subgraphs) -> Step:
 
 
 def _suspicion(result: Json) -> Json:
-    """How likely a detector finds any fallacy at all, and the likeliest one."""
+    """A detector's likeliest fallacy, and its odds against no fallacy, as a share.
+
+    The sum over all fallacies would make a suspect of any passage that fits no label well.
+    """
     chances = dict(result["probabilities"] or {})
-    sound = chances.pop(NO_FALLACY, None)
-    if not chances:
-        label = answered(result)["label"]
-        return {"label": label, "suspicion": float(label != NO_FALLACY), "scored": False}
     # A server may reveal only some labels' probabilities.
-    suspicion = min(1, sum(chances.values())) if sound is None else 1 - sound
-    return {"label": max(chances, key=chances.__getitem__), "suspicion": suspicion, "scored": True}
+    sound = chances.pop(NO_FALLACY, max(0, 1 - sum(chances.values())))
+    if not any(chances.values()):
+        label = answered(result)["label"]
+        return {"label": label, "suspicion": float(label != NO_FALLACY), "confidence": None}
+    label = max(chances, key=chances.__getitem__)
+    chance = chances[label]
+    return {"label": label, "suspicion": chance / (chance + sound), "confidence": chance}
 
 
-def is_charged(passage: Json, run: CheckRun) -> bool:
+def _is_charged(passage: Json, run: CheckRun) -> bool:
     """Whether all the stages that a passage has been through hold it to be a fallacy."""
     if "failure" in passage:
         return False
-    least = thresholds(run.options)
-    if run.options.quick:
-        return passage["suspicion"] >= least.quick
+    least = thresholds(run)
     return passage["suspicion"] >= least.judge and passage.get("stands", 1) >= least.second_look
 
 
@@ -102,12 +101,12 @@ def _second_look(passage: Json, run: CheckRun) -> Json:
         after=passage["after"].strip(),
         elsewhere=passage["elsewhere"],
     )
-    return {"stands": chance_of("stands", answer)}
+    return {"stands": 1 - max(chance_of(excuse.id, answer) for excuse in _EXCUSES)}
 
 
 second_look = replace(
     branch_step("second_look", _second_look),
-    when=lambda state, run: not run.options.quick and is_charged(state["branch"], run),
+    when=lambda state, run: not run.options.quick and _is_charged(state["branch"], run),
 )
 
 
@@ -123,7 +122,7 @@ def report(_: BranchState, run: CheckRun) -> Json:
     """Words are slow to generate, so only a finding that has survived gets any."""
     passage, options = run.branch, run.options
     findings: list[Json] = []
-    if is_charged(passage, run):
+    if _is_charged(passage, run):
         label = options.taxonomy.label(passage["label"])
         worded = options.explain and not options.quick
         reason = attempt(passage, partial(_reason, passage, run)) if worded else {}
@@ -136,10 +135,10 @@ def report(_: BranchState, run: CheckRun) -> Json:
             quote=passage["text"],
             start=passage["start"],
             end=passage["end"],
-            confidence=passage["suspicion"] if passage["scored"] else None,
+            confidence=passage["confidence"],
             explanation=reason.get("explanation", label.definition),
         )
         findings.append(announce(finding))
-    kept = ("start", "end", "failure", "label", "screen", "suspicion", "stands")
+    kept = ("start", "end", "failure", "suspicion", "stands")
     part = {key: passage[key] for key in kept if key in passage}
     return {"parts": [part | {"check": "fallacy", "findings": findings}]}

@@ -61,7 +61,7 @@ def _confirmed(finding: Finding, part: Json, run: CheckRun) -> Finding | None:
         quote=finding.quote,
     )
     stands = chance_of("stands", answer)
-    if stands < thresholds(run.options).persuasion:
+    if stands < thresholds(run).persuasion:
         return None
     place = {"start": part["start"] + finding.start, "end": part["start"] + finding.end}
     return finding.model_copy(

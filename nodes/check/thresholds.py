@@ -1,30 +1,46 @@
 """How sure each stage must be for a passage to go on. docs/checking.md says how they were set."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ...schemas.check import CheckOptions, Sensitivity
+from ...schemas.check import Sensitivity
+from ..fallacy import is_small
+from .branches import CheckRun
+
+STORE_GRAPH = "fallacy_store"
 
 
-@dataclass(frozen=True)
-class Thresholds:
-    # The store's probability of any fallacy, below which the screen passes a passage as harmless.
-    screen: float
-    # The same, for a finding by the store alone.
-    quick: float
-    # The detector's probability of any fallacy.
+class Thresholds(NamedTuple):
+    # A detector's suspicion: its likeliest fallacy's share of that and no_fallacy together.
     judge: float
-    # The second look's probability that the charge stands.
+    # One less the probability of the likeliest innocent reading.
     second_look: float
-    # The same for a persuasion technique.
+    # The probability that the charge of a persuasion technique stands.
     persuasion: float
 
 
-_NEUTRAL: dict[Sensitivity, Thresholds] = {
-    "low": Thresholds(screen=0.1, quick=0.9, judge=0.8, second_look=0.8, persuasion=0.8),
-    "medium": Thresholds(screen=0.1, quick=0.8, judge=0.5, second_look=0.5, persuasion=0.5),
-    "high": Thresholds(screen=0.1, quick=0.6, judge=0.25, second_look=0.25, persuasion=0.25),
+# The store's suspicion, to get past the screen and to be a finding with no model.
+SCREEN: dict[Sensitivity, float] = {"low": 0.5, "medium": 0.5, "high": 0.3}
+QUICK: dict[Sensitivity, float] = {"low": 0.96, "medium": 0.9, "high": 0.85}
+
+# The store and small models suspect most comments, and a small model excuses many real fallacies.
+_SMALL_MODEL: dict[Sensitivity, Thresholds] = {
+    "low": Thresholds(0.96, 0.3, 0.6),
+    "medium": Thresholds(0.92, 0.3, 0.4),
+    "high": Thresholds(0.85, 0.2, 0.2),
+}
+# Nothing was measured on larger models, so their answers are taken at face value.
+_LARGE_MODEL: dict[Sensitivity, Thresholds] = {
+    "low": Thresholds(0.8, 0.8, 0.8),
+    "medium": Thresholds(0.5, 0.5, 0.5),
+    "high": Thresholds(0.25, 0.25, 0.25),
 }
 
 
-def thresholds(options: CheckOptions) -> Thresholds:
-    return _NEUTRAL[options.sensitivity]
+def thresholds(run: CheckRun) -> Thresholds:
+    sensitivity = run.options.sensitivity
+    if run.options.quick:
+        return Thresholds(QUICK[sensitivity], 0, 0)
+    small = run.model.name.startswith("hf:") and is_small(run.model.name)
+    least = (_SMALL_MODEL if small else _LARGE_MODEL)[sensitivity]
+    by_store = run.options.detector == STORE_GRAPH
+    return least._replace(judge=QUICK[sensitivity]) if by_store else least

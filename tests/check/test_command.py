@@ -1,6 +1,8 @@
 import io
 import json
 import shutil
+import signal
+import subprocess
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -11,6 +13,7 @@ from rich.console import Console
 
 from rhetograph.interfaces import check_terminal
 from rhetograph.schemas import CheckResult
+from support.processes import BIN
 from support.reviewer import ARTICLE, INSULT, JUDGE, PLAIN, POPULAR, fenced, judge, reviewer
 from support.server import fault
 
@@ -106,6 +109,21 @@ def test_a_terminal_shows_a_finding_far_down_the_text_as_it_arrives(check, monke
     monkeypatch.setattr(check_terminal, "err", terminal)
     check("-", "--checks", "fallacy", text="\n\n".join([PLAIN] * 8 + [POPULAR]))
     assert POPULAR in screen.getvalue() and "Ad populum" in screen.getvalue()
+
+
+@pytest.mark.slow
+def test_ctrl_c_does_not_wait_for_the_calls_in_flight(server, tmp_path):
+    asked, over = threading.Event(), threading.Event()
+    server.respond = lambda request: asked.set() or (over.wait() and "Hmm.")
+    (path := tmp_path / "a.txt").write_text(ARTICLE)
+    with subprocess.Popen([BIN / "rhetograph", "check", path, *MODEL]) as process:
+        try:
+            assert asked.wait(120)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            over.set()
+            process.kill()
 
 
 @pytest.mark.slow
