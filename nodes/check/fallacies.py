@@ -5,6 +5,7 @@ from functools import partial
 
 from ...models.form import Choice, Form
 from ...schemas.check import Finding
+from ...schemas.errors import InputError
 from ...schemas.state import Json, State
 from ...schemas.taxonomy import NO_FALLACY
 from ..step import Step, step
@@ -39,11 +40,7 @@ def screen(subgraphs: Subgraphs) -> Step:
         if choice == "auto" and not run.model.name.startswith("hf:"):
             return {}
         least = SCREEN[run.options.sensitivity]
-        suspect: list[Json] = []
-        for passage in passages:
-            found = _suspicion(subgraphs(run, STORE_GRAPH, {"text": passage["text"]}))
-            if found["suspicion"] >= least:
-                suspect.append(passage)
+        suspect = [p for p in passages if _by_store(subgraphs, p, run)["suspicion"] >= least]
         if spared := len(passages) - len(suspect):
             run.caveats.append(
                 f"The store's screen passed {spared} of {len(passages)} passages as harmless, so "
@@ -57,12 +54,22 @@ def screen(subgraphs: Subgraphs) -> Step:
 def judge(subgraphs: Subgraphs) -> Step:
     def work(passage: Json, run: CheckRun) -> Json:
         if run.options.quick:
-            return _suspicion(subgraphs(run, STORE_GRAPH, {"text": passage["text"]}))
+            return _by_store(subgraphs, passage, run)
         text = passage["before"] + passage["text"] + passage["after"]
         focus = None if text == passage["text"] else [passage["text"]]
         return _suspicion(subgraphs(run, run.options.detector, {"text": text, "focus": focus}))
 
     return branch_step("judge", work)
+
+
+def _by_store(subgraphs: Subgraphs, passage: Json, run: CheckRun) -> Json:
+    result = subgraphs(run, STORE_GRAPH, {"text": passage["text"]})
+    if not (result["probabilities"] or {}).get(NO_FALLACY):
+        raise InputError(
+            "The store has no examples of no_fallacy, so it would suspect every passage. Add "
+            "some, or use the starter store."
+        )
+    return _suspicion(result)
 
 
 def _suspicion(result: Json) -> Json:

@@ -7,6 +7,7 @@ import pytest
 
 from rhetograph.graphs import build
 from rhetograph.retrieval import Example, ExampleStore
+from rhetograph.schemas import InputError
 from support.reviewer import JUDGE, PLAIN, POPULAR, SECOND_LOOK, fenced, judge, reviewer
 from support.server import completion
 
@@ -45,6 +46,14 @@ def test_the_default_detector_shows_the_model_the_stores_examples(store):
     graph = build("check", model=model, example_store=store, checks="fallacy")
     assert quotes(graph.invoke({"text": TEXT})) == [POPULAR]
     assert sum("Patterns and examples" in call[-1].text for call in model.calls) == 2
+
+
+def test_a_store_that_knows_no_sound_text_is_refused():
+    store = ExampleStore("fallacies")
+    examples = [Example(text=POPULAR, label="ad_populum"), Example(text=PLAIN, label="straw_man")]
+    store.add(examples, taxonomy="general")
+    with pytest.raises(InputError, match="no examples of no_fallacy"):
+        build("check", quick=True, example_store=store).invoke({"text": TEXT})
 
 
 def test_quick_asks_no_model(store, cli, server):
