@@ -1,5 +1,6 @@
 """`rhetograph store`: a user's own examples and patterns."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -84,7 +85,12 @@ def learn(
         )
     if explanation_model:
         options["explanation_model"] = explanation_model
-    result = learn_into(name, labels=labels, progress=True, **options)
+    try:
+        result = learn_into(name, labels=labels, progress=True, **options)
+    except KeyboardInterrupt:
+        err.print("Stopped. The replies so far are kept, and the same command resumes.")
+        # Python would wait for the calls in flight, which can take minutes on a CPU.
+        os._exit(130)
     if as_json:
         print_json(result)
     else:

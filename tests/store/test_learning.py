@@ -1,5 +1,9 @@
 import json
 import re
+import signal
+import subprocess
+import sys
+import threading
 
 import pytest
 
@@ -181,3 +185,24 @@ def test_the_commands_from_a_file_to_an_export(cli, server, tmp_path):
     assert cli("store", "remove", "team", "--yes").code == 0
     assert not ExampleStore("team").folder.exists()
     assert cli("store", "add", "team", tmp_path / "team.jsonl").out == "Added 6 to team.\n"
+
+
+@pytest.mark.slow
+def test_ctrl_c_does_not_wait_for_the_calls_in_flight(store, server):
+    asked, over = threading.Event(), threading.Event()
+    server.respond = lambda _: asked.set() or (over.wait() and "Too late.")
+    # A shell starts background jobs with Ctrl-C ignored, and a child inherits that.
+    code = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "from rhetograph.interfaces.cli import main; main()"
+    )
+    command = [sys.executable, "-c", code, "store", "learn", "mine", "--model", "openai:m"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
+        try:
+            assert asked.wait(200)
+            child.send_signal(signal.SIGINT)
+            assert child.wait(60) == 130
+            assert "the same command resumes" in child.stderr.read()
+        finally:
+            over.set()
+            child.kill()
