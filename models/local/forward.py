@@ -143,7 +143,8 @@ def _mask(piece: Piece, known: int) -> Tensor | None:
     for row, path in enumerate(piece.paths, count):
         own = [path[: len(other)] == other for other in piece.paths]
         allowed[row, known + count :] = torch.tensor(own)
-    return torch.zeros(allowed.shape).masked_fill_(~allowed, -torch.inf)
+    # Not the default type, which another thread changes while it loads a model.
+    return torch.zeros(allowed.shape, dtype=torch.float32).masked_fill_(~allowed, -torch.inf)
 
 
 def _attention(

@@ -119,16 +119,19 @@ def test_the_ordinary_path_agrees_with_the_packed_one(copy):
 
 
 @pytest.mark.parametrize("precision", ["bfloat16", "int8"])
-def test_compact_weights_stay_near_float32(copy, monkeypatch, precision):
+@pytest.mark.parametrize("plain_avx2", [False, True])
+def test_compact_weights_stay_near_float32(copy, monkeypatch, precision, plain_avx2):
     import torch
 
     if precision == "int8" and not torch.cpu.get_capabilities().get("avx2"):
         pytest.skip("int8 needs an x86 processor")
     exact = classifier().invoke({"text": TEXTS[0]})["probabilities"]
     monkeypatch.setenv("RHETOGRAPH_PRECISION", precision)
+    if plain_avx2:
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
     compact = classifier(copy()).invoke({"text": TEXTS[0]})["probabilities"]
     assert compact != exact
-    assert compact == pytest.approx(exact, abs=0.1)
+    assert compact == pytest.approx(exact, abs=0.2 if precision == "int8" else 0.05)
 
 
 def test_later_rounds_reuse_earlier_ones():

@@ -164,8 +164,7 @@ def test_resuming_from_sqlite_repeats_no_round(name, tmp_path):
 
 @pytest.mark.slow
 def test_it_runs_on_a_real_model(name):
-    options = {"max_tokens": 12} if name.startswith("fallacy") else {"max_tokens": 24}
-    result = build(name, model=SMALL_MODEL, **options).invoke(given(name))
+    result = build(name, model=SMALL_MODEL, max_tokens=8).invoke(given(name))
     # So few tokens can't hold an analysis of six strategies, or a rephrased question.
     long = ("multitask", "pcot", "single_step", "rar")
     assert result["status"] == "ok" or (name.endswith(long) and result["status"] == "truncated")
