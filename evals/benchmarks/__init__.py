@@ -1,0 +1,1 @@
+"""Speed measurements, each run as `python -m rhetograph.evals.benchmarks.NAME`."""
