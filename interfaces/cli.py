@@ -16,8 +16,8 @@ from .commands.check import check
 from .commands.compare import compare
 from .commands.data import data
 from .commands.evaluate import evaluate
-from .commands.overlap import overlap
 from .commands.mcp import mcp
+from .commands.overlap import overlap
 from .commands.run import run
 from .commands.schemes import schemes
 from .commands.store import store
