@@ -12,7 +12,7 @@ from ..models.form import Form
 from ..models.model import Answer
 from ..retrieval import Example
 from ..retrieval.records import digest, wording
-from ..schemas.errors import InputError
+from ..schemas.errors import InputError, PromptTooLongError
 from ..schemas.learning import LearnInput, LearnOptions, LearnResult
 from ..schemas.state import Json, State
 from ..schemas.taxonomy import NO_FALLACY, Taxonomy, load_taxonomy
@@ -147,7 +147,7 @@ def within_window(
     while True:
         try:
             return ask(examples), [example["id"] for example in examples]
-        except InputError:
+        except PromptTooLongError:
             if len(examples) <= 1:
                 raise
         examples = examples[: len(examples) // 2]

@@ -53,11 +53,11 @@ class Int8Linear(nn.Module):
     (as in QuaRot, Ashkboos et al. 2024).
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, plan: Plan) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, plan: Plan, scratch: Tensor) -> None:
         super().__init__()
         # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights would overflow.
         largest = 127 if plan.vnni else 63
-        values, self._scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
+        values, self._scales = scratch.resize_(weight.shape), torch.empty(len(weight))
         start = 0
         for part in _slices(weight):
             rows = slice(start, start := start + len(part))
@@ -85,10 +85,12 @@ def compact(model: PreTrainedModel, folder: Path, plan: Plan) -> None:
         if parameter.ndim == 1:
             parameter.data = parameter.data.float()
     linears = {n: m for n, m in model.named_modules() if isinstance(m, nn.Linear) and m is not head}
+    # One buffer for all layers. One each would leave up to 2 GB of holes in the heap.
+    scratch = torch.empty(0, dtype=torch.int8)
     for name, linear in linears.items():
         # Attention has an eighth of the weights, and suffers most from rounding.
         if plan.precision == "int8" and ".mlp." in name:
-            layer = Int8Linear(_mapped_anew(folder, name, linear), linear.bias, plan)
+            layer = Int8Linear(_mapped_anew(folder, name, linear), linear.bias, plan, scratch)
         else:
             layer = HalfLinear(linear.weight.data, linear.bias, plan)
         model.set_submodule(name, layer)

@@ -82,7 +82,9 @@ class Turn:
         prompt = encode(self._prompt + as_text(begun))
         labels = [label[start:] for label in labels]
         shares = self._run(score(prompt[: len(prompt) - len(opening) + start], labels), growth=0)
-        index = pick(torch.tensor(shares, dtype=torch.float64).log(), self._request.settings.temperature)
+        index = pick(
+            torch.tensor(shares, dtype=torch.float64).log(), self._request.settings.temperature
+        )
         self._usage.output_tokens += len(labels[index])
         return form.choices[index], {c.id: p for c, p in zip(form.choices, shares, strict=True)}
 
