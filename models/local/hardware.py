@@ -60,7 +60,7 @@ def plan_for(parameters: int, *, packable: bool, int8_agrees: bool) -> Plan:
     # ATEN_CPU_CAPABILITY can hold torch to an older instruction set than the processor's.
     avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
     vnni = bool(features.get("avx512_vnni") if avx512 else features.get("avx_vnni"))
-    # Without VNNI the weights lose a bit, and int8 has none to spare.
+    # Without VNNI the weights are a little coarser, and int8 has no fidelity to spare.
     best = "int8" if int8_agrees and vnni and "int8" in offered else "bfloat16"
     precision = os.environ.get("RHETOGRAPH_PRECISION") or (
         "float32" if parameters <= _SMALL_PARAMETERS else best

@@ -29,6 +29,9 @@ def product(inputs: Tensor, weight: Tensor, plan: Plan) -> Tensor:
     if len(inputs) == 1:
         # Reading the weights is all the work here, and widening them would only add to it.
         return functional.linear(inputs.bfloat16(), weight).float()
+    if 8 <= len(inputs) <= 64:
+        # For so many rows, this way round takes a third less time with AVX2.
+        return torch.cat([part.float() @ inputs.T for part in _slices(weight)]).T.contiguous()
     return torch.cat([functional.linear(inputs, part.float()) for part in _slices(weight)], dim=-1)
 
 
@@ -55,13 +58,18 @@ class Int8Linear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None, plan: Plan, scratch: Tensor) -> None:
         super().__init__()
-        # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights would overflow.
-        largest = 127 if plan.vnni else 63
+        # Without VNNI, pairs of products are summed in 16 bits. At 100 they so seldom saturate that
+        # the error is a tenth above VNNI's. At 63, where they never do, it is half above.
+        largest = 127 if plan.vnni else 100
         values, self._scales = scratch.resize_(weight.shape), torch.empty(len(weight))
+        # Takes back the shift that makes inputs unsigned. The kernel would redo it at every call.
+        self._unshift = torch.empty(len(weight))
         start = 0
         for part in _slices(weight):
             rows = slice(start, start := start + len(part))
-            values[rows], self._scales[rows, None] = _rounded(part.float(), largest)
+            whole, scales = _rounded(part.float(), largest)
+            values[rows], self._scales[rows] = whole, scales[:, 0]
+            self._unshift[rows] = -128 * whole.sum(1) * scales[:, 0]
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._weight = _onednn().qlinear_prepack(values, None)
         self._bias = bias
@@ -70,8 +78,8 @@ class Int8Linear(nn.Module):
         values, scales = _rounded(inputs[0], 127)
         unsigned = values.add_(128).to(torch.uint8)
         outputs = _onednn().qlinear_pointwise(
-            *(unsigned, 1.0, 128, self._weight, self._scales, self._zeros),
-            *(None, 1.0, 0, torch.float32, "none", [], ""),
+            *(unsigned, 1.0, 0, self._weight, self._scales, self._zeros),
+            *(self._unshift, 1.0, 0, torch.float32, "none", [], ""),
         )
         outputs = outputs.mul_(scales)[None]
         return outputs if self._bias is None else outputs + self._bias

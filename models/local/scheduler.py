@@ -130,8 +130,8 @@ class Scheduler:
     def _step(self) -> None:
         budget = PASS_TOKENS
         chosen: list[tuple[Job, Piece]] = []
-        # Jobs that are writing come first, as each needs only a token or two.
-        for job in sorted(self._active, key=lambda job: job.done < job.prompt):
+        # The least work first, so that a long prompt holds up neither writers nor short questions.
+        for job in sorted(self._active, key=lambda job: len(job.tokens) - job.done):
             if budget <= 0:
                 break
             tokens = job.tokens[job.done : job.done + budget]
