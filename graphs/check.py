@@ -9,7 +9,9 @@ from ..nodes.check import fallacies, rhetoric
 from ..nodes.check.branches import BranchState, CheckRun, Report, counted
 from ..nodes.check.merging import merge
 from ..nodes.check.splitting import fetch, split
+from ..nodes.classifier import UNCALIBRATED
 from ..nodes.ends import finish, prepare
+from ..nodes.fused import MODEL_LEADS
 from ..nodes.rounds import query_certainty
 from ..nodes.spans import SPANS, detect_persuasion, locate_quotes
 from ..nodes.step import Task
@@ -23,6 +25,10 @@ from .scheme import Scheme
 from .wiring import Builder, add_step, chain, new_builder
 
 _HANDED_DOWN = (*ModelOptions.model_fields, "taxonomy", "genre", "store")
+_UNCALIBRATED = (UNCALIBRATED, MODEL_LEADS)
+_RANKING = (
+    "Confidences are not calibrated. They rank the findings, and are no chance of being right."
+)
 
 
 def _wire(binding: Binding) -> Builder:
@@ -76,7 +82,8 @@ def _run_graph(run: CheckRun, name: str, inputs: Json, **options: Any) -> Json:
     graph = build(name, example_store=run.example_store, checkpointer=False, **known)
     result = graph.invoke(inputs)
     run.rounds.extend(Round(**each) for each in result["transcript"] or ())
-    run.caveats.extend(result["warnings"])
+    # The advice to calibrate doesn't carry over: it would change the thresholds' scale.
+    run.caveats.extend(_RANKING if each in _UNCALIBRATED else each for each in result["warnings"])
     return result
 
 

@@ -74,21 +74,22 @@ def _heading(finding: Finding) -> Text:
 @contextmanager
 def showing_findings(text: str) -> Generator[Callable[[Json], None]]:
     """Gives a function that shows an event of the graph's stream on stderr, as it arrives."""
-    found: list[Finding] = []
+    found: dict[tuple[str, int, int], Finding] = {}
     done, counter = count(1), ""
     spinner = Spinner("dots")
-    live = Live(Group(*_fitting(text, found), spinner), console=err, transient=True)
+    live = Live(Group(*_fitting(text, []), spinner), console=err, transient=True)
 
     def show(event: Json) -> None:
         nonlocal counter
         if "piece_done" in event:
             counter = f"{next(done)} of {event['piece_done']['of']} done · "
-        if "finding" not in event:
+        if not (sent := event.get("finding") or event.get("explained")):
             return
-        found.append(finding := Finding(**event["finding"]))
+        finding = Finding(**sent)
+        found[finding.label, finding.start, finding.end] = finding
         if err.is_terminal:
-            live.update(Group(*_fitting(text, found), spinner))
-        else:
+            live.update(Group(*_fitting(text, [*found.values()]), spinner))
+        elif "finding" in event:
             quote = plain(f": “{excerpt(text, finding.start, finding.end)}” {finding.explanation}")
             err.print(Text.assemble("found ", _heading(finding), quote), soft_wrap=True)
 

@@ -14,6 +14,11 @@ from .stores import store_of
 
 _RANKED = 5
 
+UNCALIBRATED = (
+    "The confidence is not calibrated. `rhetograph store calibrate` fits it on labelled rows of "
+    "your own."
+)
+
 
 def predict(state: State, run: Run[ClassifierOptions]) -> tuple[Classifier, Prediction]:
     """What the call's store makes of its text."""
@@ -51,10 +56,7 @@ def store_alone(run: Run[ClassifierOptions], shares: Shares, setup: str) -> Json
 def is_current(run: Run[Any], store: ExampleStore, weights: Weights | None, setup: str) -> bool:
     """Whether the weights were fitted for things as they are now. If not, the call says so."""
     if weights is None:
-        run.caveats.append(
-            "The confidence is not calibrated. `rhetograph store calibrate` fits it on labelled "
-            "rows of your own."
-        )
+        run.caveats.append(UNCALIBRATED)
     elif weights.setup != setup:
         run.caveats.append(
             f"The store {store.name} or the options have changed since it was calibrated, so the "

@@ -21,6 +21,11 @@ FusedRun = Run[FusedOptions]
 _SHORTLIST = 5
 _PATTERNS_SHOWN = 3
 
+MODEL_LEADS = (
+    "The model's answer leads, and is not calibrated. `rhetograph store calibrate` weighs it "
+    "against the store's on labelled rows of your own."
+)
+
 
 @step()
 def shortlist(state: State, run: FusedRun) -> Json:
@@ -91,10 +96,7 @@ def combine(state: State, run: FusedRun) -> Json:
         )
         fitted = None
     if fitted is None and not _is_weak(run):
-        run.caveats.append(
-            "The model's answer leads, and is not calibrated. `rhetograph store calibrate` weighs "
-            "it against the store's on labelled rows of your own."
-        )
+        run.caveats.append(MODEL_LEADS)
         return {}
     calibrated = is_current(run, store, fitted, material["setup"])
     model_says = completed(said["label"], said["probabilities"], taxonomy.ids)

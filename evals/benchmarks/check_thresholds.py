@@ -17,7 +17,7 @@ from ...models.reply_cache import ReplyCache
 from ...models.scope import call_scope
 from ..datasets import load_dataset
 
-_JUDGE = (0.85, 0.88, 0.9, 0.91, 0.92, 0.93, 0.96)
+_JUDGE = (0.85, 0.88, 0.9, 0.92, 0.94, 0.96, 0.98)
 _SECOND_LOOK = (0.0, 0.2, 0.3, 0.4, 0.5)
 
 

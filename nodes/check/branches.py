@@ -125,7 +125,7 @@ def chance_of(label: str, answer: Answer) -> float:
     return (answer.probabilities or {answer.label: 1.0}).get(label, 0.0)
 
 
-def announce(finding: Finding) -> Json:
+def announce(finding: Finding, event: str = "finding") -> Json:
     """Send a finding to whoever streams the graph."""
-    get_stream_writer()({"finding": finding.model_dump()})
+    get_stream_writer()({event: finding.model_dump()})
     return finding.model_dump()

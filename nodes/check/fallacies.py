@@ -117,35 +117,39 @@ second_look = replace(
 )
 
 
-def _reason(passage: Json, run: CheckRun) -> Json:
-    label = run.options.taxonomy.label(passage["label"])
-    charge = f"{label.name}: {label.definition}"
-    answer = ask(run, "explain", None, charge=charge, passage=passage["text"])
+def _reason(finding: Finding, run: CheckRun) -> Json:
+    charge = f"{finding.name}: {run.options.taxonomy.label(finding.label).definition}"
+    answer = ask(run, "explain", None, charge=charge, passage=finding.quote)
     return {"explanation": answer.text + "…" * answer.cut_off}
+
+
+def _announced(passage: Json, run: CheckRun) -> Json:
+    """Words are slow to generate, so a finding goes out at once, and its reason follows."""
+    label = run.options.taxonomy.label(passage["label"])
+    finding = Finding(
+        kind="fallacy",
+        label=label.id,
+        name=label.name,
+        quote=passage["text"],
+        start=passage["start"],
+        end=passage["end"],
+        confidence=passage["confidence"],
+        explanation=label.definition,
+    )
+    defined = announce(finding)
+    if run.options.quick or not run.options.explain:
+        return defined
+    reason = attempt(passage, partial(_reason, finding, run))
+    if "failure" in reason:
+        run.caveats.append("The model gave no reason for a fallacy, so its definition stands.")
+        return defined
+    return announce(finding.model_copy(update=reason), "explained")
 
 
 @step()
 def report(_: BranchState, run: CheckRun) -> Json:
-    """Words are slow to generate, so only a finding that has survived gets any."""
-    passage, options = run.branch, run.options
-    findings: list[Json] = []
-    if _is_charged(passage, run):
-        label = options.taxonomy.label(passage["label"])
-        worded = options.explain and not options.quick
-        reason = attempt(passage, partial(_reason, passage, run)) if worded else {}
-        if "failure" in reason:
-            run.caveats.append("The model gave no reason for a fallacy, so its definition stands.")
-        finding = Finding(
-            kind="fallacy",
-            label=label.id,
-            name=label.name,
-            quote=passage["text"],
-            start=passage["start"],
-            end=passage["end"],
-            confidence=passage["confidence"],
-            explanation=reason.get("explanation", label.definition),
-        )
-        findings.append(announce(finding))
+    passage = run.branch
+    findings = [_announced(passage, run)] if _is_charged(passage, run) else []
     kept = ("start", "end", "failure", "suspicion", "stands")
     part = {key: passage[key] for key in kept if key in passage}
     return {"parts": [part | {"check": "fallacy", "findings": findings}]}

@@ -21,9 +21,8 @@ from ..step import Step, step
 from .branches import BranchState, CheckRun, Subgraphs, announce, answered, ask, attempt, chance_of
 from .thresholds import thresholds
 
-_CONFIRM = Form(
-    (Choice("stands", "Guilty"), Choice("neutral", "Neutral"), Choice("quoted", "Quoted"))
-)
+# Offered a label for quoted words, a small model picks it for nearly every finding.
+_CONFIRM = Form((Choice("stands", "Yes"), Choice("falls", "No")))
 _VERDICT_KEYS = ("label", "confidence", "confidence_source", "explanation")
 
 

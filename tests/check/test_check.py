@@ -103,7 +103,7 @@ def test_checks_picks_what_is_asked(checks, kinds, prompts):
 
 @pytest.mark.parametrize("reading", ["Reasonable", "Supported", "Quoted"])
 def test_the_second_look_drops_a_finding_before_any_words_are_written(reading):
-    model = reviewer({SECOND_LOOK: reading, CONFIRM: "Quoted"})
+    model = reviewer({SECOND_LOOK: reading, CONFIRM: "No"})
     result = check(model=model)
     assert (result["status"], result["findings"], asked(model, EXPLAIN)) == ("ok", [], [])
 
@@ -257,11 +257,18 @@ def test_a_url_is_fetched_under_the_guard(monkeypatch):
 def test_findings_are_streamed_and_every_way_of_calling_agrees():
     runnable, inputs = graph(), {"text": ARTICLE}
     events = [event for _, event in runnable.stream(inputs, stream_mode="custom", subgraphs=True)]
-    streamed = [event["finding"] for event in events if "finding" in event]
-    assert [event for event in events if "finding" not in event] == [{"piece_done": {"of": 4}}] * 4
+    streamed = {}
+    for event in events:
+        if "finding" in event:
+            streamed[event["finding"]["start"], event["finding"]["label"]] = event["finding"]
+        elif "explained" in event:
+            earlier = streamed[event["explained"]["start"], event["explained"]["label"]]
+            assert earlier["explanation"] not in ("", event["explained"]["explanation"])
+            earlier["explanation"] = event["explained"]["explanation"]
+    assert [event for event in events if "piece_done" in event] == [{"piece_done": {"of": 4}}] * 4
     results = [asyncio.run(runnable.ainvoke(inputs)), *runnable.batch([inputs] * 2)]
     assert [found(result) for result in results] == [FOUND] * 3
-    assert sorted(streamed, key=lambda f: f["start"]) == results[0]["findings"]
+    assert sorted(streamed.values(), key=lambda f: f["start"]) == results[0]["findings"]
 
 
 def test_a_reused_thread_starts_clean():

@@ -13,8 +13,8 @@ ARTICLE = f"{POPULAR}\n\n{PLAIN}\n\n{INSULT}"
 JUDGE = "which one best describes"
 SECOND_LOOK = "charged the passage"
 EXPLAIN = "tell a reader what is wrong"
-SPANS = "List the clearest places"
-CONFIRM = "charged the words"
+SPANS = "list every place"
+CONFIRM = "use that technique in those words"
 VERDICT = "contain disinformation"
 STANCE = "<topic>"
 
@@ -40,7 +40,7 @@ def reviewer(replies=None):
         SECOND_LOOK: "Guilty",
         EXPLAIN: "Sales don't show that it works.",
         SPANS: spans,
-        CONFIRM: "Guilty",
+        CONFIRM: "Yes",
         VERDICT: {"label": "No", "explanation": "It is only an advertisement."},
         STANCE: {"label": "For", "explanation": "It praises the tonic."},
         JUDGE: judge,
