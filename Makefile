@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint docs
+.PHONY: install demo test lint docs benchmarks
 
 install: $(INSTALLED)
 
@@ -22,6 +22,11 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 
-# Rewrites what follows from the catalogue: docs/schemes.md and langgraph.json.
+# Makes the runs of docs/results/runs.toml that have no summary yet. It takes hours, and resumes.
+benchmarks: install
+	$(BIN)/python -m rhetograph.interfaces.benchmark_runs
+	$(MAKE) docs
+
+# Rewrites docs/schemes.md, docs/benchmarks.md and langgraph.json.
 docs: install
 	$(BIN)/python -m rhetograph.interfaces.reference

@@ -7,6 +7,7 @@ run resumes. All share one process, so that loading the model is in no run's tim
 """
 
 import json
+import os
 import platform
 import re
 import shlex
@@ -16,41 +17,32 @@ from pathlib import Path
 
 import psutil
 
-from ..evals import compare
 from ..graphs import build
 from ..schemas.errors import unknown
 from ..schemas.home import data_folder
-from ..schemas.state import Json
 from .cli import app
 
 RESULTS = Path("docs/results")
 
 
-def planned() -> dict[str, str | list[str]]:
-    """By name, a run's commands or the names of the runs that a comparison is of."""
+def planned() -> dict[str, str]:
+    """Each run's command, or several joined by `&&`, by the run's name."""
     return tomllib.loads((RESULTS / "runs.toml").read_text(encoding="utf-8"))
 
 
 def record(name: str) -> None:
-    """Make the run or comparison of this name, and keep its summary."""
-    if (plan := planned().get(name)) is None:
+    """Make the run of this name, and keep its summary."""
+    if (command := planned().get(name)) is None:
         raise unknown("run", name, planned())
-    summary = _run(name, plan) if isinstance(plan, str) else compare(*map(_folder, plan))
-    (RESULTS / f"{name}.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
-
-
-def _run(name: str, command: str) -> Json:
+    folder = data_folder("runs") / "benchmarks" / name
     steps = [shlex.split(step)[1:] for step in command.split(" && ")]
-    steps[-1] += ["--out", str(_folder(name))]
+    steps[-1] += ["--out", str(folder)]
     for arguments in steps:
         if app(arguments, standalone_mode=False):
             sys.exit(f"The run {name} stopped early. The same command resumes it.")
-    summary = json.loads((_folder(name) / "summary.json").read_text(encoding="utf-8"))
-    return {"command": command, "hardware": _hardware()} | summary
-
-
-def _folder(name: str) -> Path:
-    return data_folder("runs") / "benchmarks" / name
+    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    kept = {"command": command, "hardware": _hardware()} | summary
+    (RESULTS / f"{name}.json").write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
 
 
 def _hardware() -> str:
@@ -60,10 +52,11 @@ def _hardware() -> str:
     named = re.search(r"model name\s*: (.+)", cpuinfo.read_text()) if cpuinfo.exists() else None
     processor = named[1] if named else platform.processor()
     gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else "no CUDA GPU"
+    forced = os.environ.get("RHETOGRAPH_PRECISION")
     return (
         f"{psutil.cpu_count()} cores of {processor} ({torch.backends.cpu.get_cpu_capability()}), "
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {gpu}"
-    )
+    ) + (f", RHETOGRAPH_PRECISION={forced}" if forced else "")
 
 
 def main(names: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""The files that follow from the catalogue. `make docs` rewrites them; a test finds stale ones."""
+"""The files that follow from the catalogue and the runs. `make docs` rewrites them."""
 
 import json
 from pathlib import Path
@@ -9,14 +9,19 @@ from ..graphs.description import describe, diagram
 from ..graphs.registry import catalogue
 from ..schemas.options import ClassifyOptions
 from ..schemas.state import Json
+from .benchmark_page import Results
 
 # Studio and Agent Chat UI, hosted or on this machine. The server's own default is every origin.
 _ORIGINS = ["https://smith.langchain.com", "https://agentchat.vercel.app", "http://localhost:3000"]
 
 
-def generated() -> dict[str, str]:
-    """The text of each generated file, by its path in the repository."""
-    return {"langgraph.json": _server_config(), "docs/schemes.md": _schemes_page()}
+def generated(root: Path) -> dict[str, str]:
+    """The text of each generated file, by its path in the repository at `root`."""
+    return {
+        "langgraph.json": _server_config(),
+        "docs/schemes.md": _schemes_page(),
+        "docs/benchmarks.md": _page("benchmarks", results=Results(root / "docs" / "results")),
+    }
 
 
 def _server_config() -> str:
@@ -34,15 +39,18 @@ def _schemes_page() -> str:
         describe(scheme) | {"diagram": diagram(scheme)} for scheme in catalogue.values()
     ]
     shared = [o for o in schemes[0]["options"] if o["name"] in ClassifyOptions.model_fields]
+    return _page("schemes", schemes=schemes, shared=shared)
+
+
+def _page(name: str, **known: object) -> str:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    page = templates.get_template("schemes.md.jinja").render(schemes=schemes, shared=shared)
-    return page.rstrip() + "\n"
+    return templates.get_template(f"{name}.md.jinja").render(known).rstrip() + "\n"
 
 
 if __name__ == "__main__":
-    for path, text in generated().items():
+    for path, text in generated(Path()).items():
         Path(path).write_text(text, encoding="utf-8")

@@ -32,5 +32,5 @@ def test_a_folder_imports_only_from_rows_above_its_own(folder):
 
 
 def test_generated_files_are_fresh():
-    for path, text in generated().items():
+    for path, text in generated(ROOT).items():
         assert (ROOT / path).read_text(encoding="utf-8") == text, f"{path} is stale: run make docs"

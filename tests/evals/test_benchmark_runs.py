@@ -1,0 +1,37 @@
+import json
+
+import pytest
+
+from rhetograph.interfaces.benchmark_page import Results
+from rhetograph.interfaces.benchmark_runs import RESULTS, planned, record
+from rhetograph.schemas import InputError
+from support import ROOT
+
+SECRET = "Everybody in Quillhaven wears one."
+
+
+def test_a_run_is_kept_with_its_command_and_without_its_texts(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    RESULTS.mkdir(parents=True)
+    (tmp_path / "rows.csv").write_text(f"text,label\n{SECRET},ad_populum\nFool!,ad_hominem\n")
+    command = "rhetograph eval fallacy_zero_shot rows.csv --model openai:any --set explain=false"
+    (RESULTS / "runs.toml").write_text(f'mine = "{command}"\n')
+    record("mine")
+    kept = (RESULTS / "mine.json").read_text()
+    assert "Quillhaven" not in kept
+    assert (json.loads(kept)["command"], json.loads(kept)["n"]) == (command, 2)
+    with pytest.raises(InputError, match="mine"):
+        record("mien")
+
+
+def test_every_kept_run_can_be_made_again(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert set(Results(RESULTS).runs()) <= set(planned())
+
+
+def test_cached_replies_give_no_time():
+    results = Results(ROOT / RESULTS)
+    run = next(iter(results.runs().values()))
+    usage = {"cached_rows": 0, "partly_cached_rows": 0, "wall_seconds": 3 * run["n"]}
+    assert results.seconds(run | {"usage": usage}).startswith("3.00 (")
+    assert results.seconds(run | {"usage": usage | {"partly_cached_rows": 1}}) == "not timed"
