@@ -1,6 +1,6 @@
 """False alarms against catches, for each pair of thresholds that `check` could use.
 
-    python -m rhetograph.evals.benchmarks.check_thresholds [--sampled 200] [--fallacious 80]
+    python -m rhetograph.evals.benchmarks.check_thresholds [--sampled 400] [--fallacious 0]
 
 It checks dev comments of reddit_sahai once, at the highest sensitivity, and works out from the raw
 scores what every stricter setting would have given. Replies are cached. It prints JSON lines.
@@ -17,7 +17,7 @@ from ...models.reply_cache import ReplyCache
 from ...models.scope import call_scope
 from ..datasets import load_dataset
 
-_JUDGE = (0.85, 0.88, 0.9, 0.92, 0.94, 0.96, 0.98)
+_JUDGE = (0.85, 0.9, 0.91, 0.92, 0.93, 0.94, 0.95, 0.96, 0.98)
 _SECOND_LOOK = (0.0, 0.2, 0.3, 0.4, 0.5)
 
 
@@ -32,9 +32,10 @@ def raw_scores(kind: str, limit: int) -> list[list[dict[str, Any]]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sampled", type=int, default=200)
-    parser.add_argument("--fallacious", type=int, default=80)
-    scores = {kind: raw_scores(kind, limit) for kind, limit in vars(parser.parse_args()).items()}
+    parser.add_argument("--sampled", type=int, default=400)
+    parser.add_argument("--fallacious", type=int, default=0)
+    limits = vars(parser.parse_args())
+    scores = {kind: raw_scores(kind, limit) for kind, limit in limits.items() if limit}
     for judge, second_look in product(_JUDGE, _SECOND_LOOK):
         flagged = {
             kind: fmean(
