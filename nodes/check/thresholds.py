@@ -25,7 +25,7 @@ QUICK: dict[Sensitivity, float] = {"low": 0.96, "medium": 0.9, "high": 0.85}
 # The store and small models suspect most comments, and a small model excuses many real fallacies.
 _SMALL_MODEL: dict[Sensitivity, Thresholds] = {
     "low": Thresholds(0.98, 0.3, 0.9),
-    "medium": Thresholds(0.96, 0.3, 0.6),
+    "medium": Thresholds(0.95, 0.3, 0.6),
     "high": Thresholds(0.85, 0.2, 0.1),
 }
 # Nothing was measured on larger models, so their answers are taken at face value.
