@@ -265,7 +265,9 @@ def test_findings_are_streamed_and_every_way_of_calling_agrees():
             earlier = streamed[event["explained"]["start"], event["explained"]["label"]]
             assert earlier["explanation"] not in ("", event["explained"]["explanation"])
             earlier["explanation"] = event["explained"]["explanation"]
-    assert [event for event in events if "piece_done" in event] == [{"piece_done": {"of": 4}}] * 4
+    others = [event for event in events if not {"finding", "explained"} & event.keys()]
+    assert others == [{"piece_done": {"of": 4}}] * 4
+    assert sum("finding" in event for event in events) == len(streamed)
     results = [asyncio.run(runnable.ainvoke(inputs)), *runnable.batch([inputs] * 2)]
     assert [found(result) for result in results] == [FOUND] * 3
     assert sorted(streamed.values(), key=lambda f: f["start"]) == results[0]["findings"]
