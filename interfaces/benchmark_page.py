@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..evals.suite_files import load_suite
@@ -14,19 +15,15 @@ class Results:
 
     folder: Path
 
-    def read(self, name: str) -> Json | None:
-        """A run's summary, or None if it is yet to be made."""
-        file = self.folder / f"{name}.json"
-        return json.loads(file.read_text(encoding="utf-8")) if file.exists() else None
-
+    @cached_property
     def runs(self) -> dict[str, Json]:
-        """Every summary that has a command, by its name."""
-        found = {file.stem: self.read(file.stem) for file in sorted(self.folder.glob("*.json"))}
-        return {name: run for name, run in found.items() if run and "command" in run}
+        """The summary of every run that has been made, by its name."""
+        files = sorted(self.folder.glob("*.json"))
+        return {file.stem: json.loads(file.read_text(encoding="utf-8")) for file in files}
 
     def machines(self) -> dict[str, str]:
         """A letter for each kind of hardware."""
-        kinds = sorted({run["hardware"] for run in self.runs().values()})
+        kinds = sorted({run["hardware"] for run in self.runs.values()})
         return {kind: chr(ord("A") + index) for index, kind in enumerate(kinds)}
 
     def seconds(self, run: Json) -> str:

@@ -26,12 +26,12 @@ def test_a_run_is_kept_with_its_command_and_without_its_texts(server, tmp_path, 
 
 def test_every_kept_run_can_be_made_again(monkeypatch):
     monkeypatch.chdir(ROOT)
-    assert set(Results(RESULTS).runs()) <= set(planned())
+    assert set(Results(RESULTS).runs) <= set(planned())
 
 
 def test_cached_replies_give_no_time():
     results = Results(ROOT / RESULTS)
-    run = next(iter(results.runs().values()))
+    run = next(iter(results.runs.values()))
     usage = {"cached_rows": 0, "partly_cached_rows": 0, "wall_seconds": 3 * run["n"]}
     assert results.seconds(run | {"usage": usage}).startswith("3.00 (")
     assert results.seconds(run | {"usage": usage | {"partly_cached_rows": 1}}) == "not timed"
