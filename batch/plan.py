@@ -12,7 +12,7 @@ from ..graphs import build
 from ..graphs.registry import scheme_named
 from ..models.loading import default_model, open_model
 from ..models.prices import cost_of
-from ..retrieval import ExampleStore
+from ..retrieval.store import open_store
 from ..schemas.errors import InputError
 from ..schemas.results import Usage
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
@@ -81,7 +81,7 @@ def make_plan(job: Job) -> Plan:
 
 
 def _store(given: Any) -> str:
-    store = given if isinstance(given, ExampleStore) else ExampleStore(given or "starter")
+    store = open_store(given)
     return f"{store.name} ({store.revision[:8]})"
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..retrieval import Example, ExampleStore, Pattern
 from ..retrieval.records import wording
+from ..retrieval.store import open_store
 from ..schemas.errors import InputError
 from ..schemas.home import cache_folder
 from ..schemas.taxonomy import Taxonomy
@@ -42,7 +43,7 @@ class Supply(NamedTuple):
 def supply_for(dataset: Dataset, named: ExampleStore | str | Path | None) -> Supply:
     """The store that was named, else the data set's train split, else the starter store."""
     if named is not None:
-        store = named if isinstance(named, ExampleStore) else ExampleStore(named)
+        store = open_store(named)
         return Supply(store, Path(store.name).name)
     if "train" not in dataset.splits or dataset.task not in ("fallacy", "stance"):
         note = f"{dataset.name} has no train split of examples, so the starter store was used."

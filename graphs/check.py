@@ -12,12 +12,10 @@ from ..nodes.check.splitting import fetch, split
 from ..nodes.classifier import UNCALIBRATED
 from ..nodes.ends import finish, prepare
 from ..nodes.fused import MODEL_LEADS
-from ..nodes.rounds import query_certainty
-from ..nodes.spans import SPANS, detect_persuasion, locate_quotes
 from ..nodes.step import Task
 from ..schemas.check import CheckInput, CheckOptions, CheckResult
 from ..schemas.errors import unknown
-from ..schemas.options import ClassifyOptions, ModelOptions
+from ..schemas.options import ModelOptions
 from ..schemas.results import Round
 from ..schemas.state import Json
 from .binding import Binding
@@ -87,15 +85,6 @@ def _run_graph(run: CheckRun, name: str, inputs: Json, **options: Any) -> Json:
     return result
 
 
-PERSUASION_SPANS = Scheme(
-    name="persuasion_spans",
-    summary="Find the 23 persuasion techniques, each with its quote and its place.",
-    source="Ours, on the techniques of the PCoT paper",
-    task=SPANS,
-    options=ClassifyOptions,
-    calls="1 for every 5,000 characters",
-    steps=(detect_persuasion, locate_quotes, query_certainty),
-)
 CHECK = Scheme(
     name="check",
     summary="Check a whole document: where its fallacies and its persuasion are, and whether its "
@@ -107,4 +96,4 @@ CHECK = Scheme(
     wire=_wire,
 )
 
-SCHEMES = (PERSUASION_SPANS, CHECK)
+SCHEMES = (CHECK,)

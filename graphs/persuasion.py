@@ -1,7 +1,9 @@
-"""The persuasion schemes of the PCoT paper."""
+"""The persuasion schemes of the PCoT paper, and ours that also quotes the words."""
 
+from ..nodes import spans
 from ..nodes.persuasion import PERSUASION, detect_persuasion, detect_strategy, gather
 from ..nodes.rounds import query_certainty
+from ..schemas.options import ClassifyOptions
 from ..schemas.scheme_options import MultitaskOptions, PerStrategyOptions
 from .scheme import Scheme
 
@@ -27,4 +29,13 @@ PER_STRATEGY = Scheme(
     "needs all six answers.",
 )
 
-SCHEMES = (MULTITASK, PER_STRATEGY)
+SPANS = Scheme(
+    name="persuasion_spans",
+    summary="Find the 23 persuasion techniques, each with its quote and its place.",
+    source="Ours, on the techniques of the PCoT paper",
+    task=spans.SPANS,
+    options=ClassifyOptions,
+    calls="1 for every 5,000 characters",
+    steps=(spans.detect_persuasion, spans.locate_quotes, query_certainty),
+)
+SCHEMES = (MULTITASK, PER_STRATEGY, SPANS)

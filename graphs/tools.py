@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, create_model
 
+from ..models.loading import name_of
+from ..models.sizes import is_small_embedded
 from ..nodes.digests import digest
 from ..schemas.errors import InputError, invalid, unknown
 from ..schemas.inputs import TextInput
@@ -31,6 +33,8 @@ class Job:
     task: str
     graph: str
     description: str
+    # For a small embedded model, where dev rows chose another: see docs/benchmarks.md.
+    small_graph: str | None = None
 
 
 JOBS = {
@@ -54,6 +58,7 @@ JOBS = {
         "stance_vote",
         "Tell whether a text argues for a topic, against it, or neither. Use it when asked which "
         "side a text takes. Give the text word for word, and a `topic` or a `thesis`.",
+        small_graph="stance_direct",
     ),
     "detect_persuasion": Job(
         "persuasion",
@@ -68,6 +73,7 @@ JOBS = {
         "Tell whether a text's rhetoric resembles disinformation. Use it when asked for just that "
         "verdict on a post or a news item. It checks no facts, so a text that isn't flagged may "
         "still be false. Give the text word for word.",
+        small_graph="disinformation_direct",
     ),
 }
 
@@ -82,10 +88,11 @@ def get_tools(
     """The five tools: `check_text`, `classify_fallacy`, `classify_stance`, `detect_persuasion`
     and `detect_disinformation`. Each behaves as `as_tool` describes.
 
+    On a small `hf:` model, some run a simpler graph, which did at least as well there.
     `use` gives a tool another graph of its task, as in `{"classify_fallacy": "fallacy_cot"}`.
     Each of `options` goes to every graph that has it, and one that none has is an `InputError`.
     """
-    schemes = schemes_of_tools(use)
+    schemes = schemes_of_tools(use, model)
     known = {name for scheme in schemes.values() for name in scheme.options.model_fields}
     for name in options.keys() - known:
         raise unknown("option", name, known)
@@ -102,12 +109,14 @@ def get_tools(
     ]
 
 
-def schemes_of_tools(use: Mapping[str, str] | None = None) -> dict[str, Scheme]:
+def schemes_of_tools(use: Mapping[str, str] | None, model: object) -> dict[str, Scheme]:
     """The scheme behind each of the five tools."""
     use = use or {}
     for name in use.keys() - JOBS.keys():
         raise unknown("tool", name, JOBS)
-    schemes = {name: scheme_named(use.get(name, job.graph)) for name, job in JOBS.items()}
+    small = is_small_embedded(name_of(model))
+    usual = {name: (small and job.small_graph) or job.graph for name, job in JOBS.items()}
+    schemes = {name: scheme_named(graph) for name, graph in {**usual, **use}.items()}
     for name, scheme in schemes.items():
         if scheme.task.name != JOBS[name].task:
             raise InputError(

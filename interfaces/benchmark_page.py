@@ -27,11 +27,12 @@ class Results:
         return {kind: chr(ord("A") + index) for index, kind in enumerate(kinds)}
 
     def seconds(self, run: Json) -> str:
-        """The time a row, with its machine. A run with cached replies has none."""
-        usage = run["usage"]
-        if usage["cached_rows"] or usage["partly_cached_rows"]:
+        """The time a row, with its machine. A run that could reuse another's replies has none."""
+        if "--no-cache" not in run["command"].split():
             return "not timed"
-        return f"{usage['wall_seconds'] / run['n']:.2f} ({self.machines()[run['hardware']]})"
+        # A text that the data holds twice is still asked once.
+        asked = run["n"] - run["usage"]["cached_rows"]
+        return f"{run['usage']['wall_seconds'] / asked:.2f} ({self.machines()[run['hardware']]})"
 
     @staticmethod
     def published(suite: str, scheme: str, data: str, *models: str) -> str:

@@ -3,7 +3,7 @@
     python -m rhetograph.interfaces.benchmark_runs [NAME ...]
 
 Without names it makes every run of docs/results/runs.toml that has no summary yet. An interrupted
-run resumes. All share one process, so that loading the model is in no run's time.
+run resumes.
 """
 
 import json
@@ -11,6 +11,7 @@ import os
 import platform
 import re
 import shlex
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -60,10 +61,15 @@ def _hardware() -> str:
 
 
 def main(names: list[str]) -> None:
-    if names := names or [name for name in planned() if not (RESULTS / f"{name}.json").exists()]:
-        build("fallacy_fused").invoke({"text": "This call loads the models."})
-    for name in names:
-        record(name)
+    """Each run has a process of its own, or it would find another's prompts already read."""
+    if len(names) == 1:
+        build("fallacy_fused").invoke({"text": "This call loads the models, outside the clock."})
+        record(names[0])
+        return
+    for name in names or [name for name in planned() if not (RESULTS / f"{name}.json").exists()]:
+        command = [sys.executable, "-m", f"{__package__}.benchmark_runs", name]
+        if code := subprocess.run(command, check=False).returncode:
+            sys.exit(code)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..schemas.check import RHETORIC_ONLY, CheckResult, Finding, Unchecked
+from ..schemas.results import percent
 
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*\n))*")
 _VERDICTS = {"disinformation": "Flagged: its rhetoric resembles disinformation"}
@@ -99,11 +100,6 @@ def _tally(result: CheckResult, kind: str, title: str) -> Headline:
         outcome = f"{outcome}, but not fully checked" if names else "Not fully checked"
     listed = [name if count == 1 else f"{name} ({count})" for name, count in names.most_common()]
     return Headline(title, outcome, ", ".join(listed) or None)
-
-
-def percent(confidence: float) -> str:
-    """A confidence in words, which rounding never turns into a certainty."""
-    return f"{min(confidence, 0.99):.0%} confidence"
 
 
 def excerpt(text: str, start: int, end: int) -> str:

@@ -6,7 +6,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..readers.documents import Document
 from ..schemas.check import RHETORIC_ONLY, CheckResult
-from .check_layout import caveats, excerpt, lay_out, percent, summarize
+from ..schemas.results import percent
+from .check_layout import caveats, excerpt, lay_out, summarize
 
 _LONGEST_HEADLINE = 120
 

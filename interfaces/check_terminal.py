@@ -14,9 +14,10 @@ from rich.text import Text
 from ..models.scope import call_scope, current_scope
 from ..nodes.overlaps import merge_findings
 from ..schemas.check import RHETORIC_ONLY, CheckResult, Finding
+from ..schemas.results import percent
 from ..schemas.state import Json
-from .check_layout import Paragraph, caveats, excerpt, lay_out, percent, summarize
-from .console import err, plain, showing_progress
+from .check_layout import Paragraph, caveats, excerpt, lay_out, summarize
+from .console import err, named_rows, plain, showing_progress
 
 _WIDTH = 100
 _MARKS = {"fallacy": "underline yellow", "persuasion": "italic cyan"}
@@ -25,9 +26,7 @@ _NAMES = {"fallacy": "bold yellow", "persuasion": "bold cyan"}
 
 def check_view(result: CheckResult) -> RenderableType:
     """The text with its findings, then the summary, what went unchecked and the warnings."""
-    summary = Table.grid(padding=(0, 2))
-    summary.add_column(style="bold", no_wrap=True)
-    summary.add_column(overflow="fold")
+    summary = named_rows("bold")
     for line in summarize(result):
         outcome = f"{line.outcome}. {line.detail}" if line.detail else line.outcome
         summary.add_row(line.title, plain(outcome))
@@ -74,7 +73,7 @@ def _heading(finding: Finding) -> Text:
 @contextmanager
 def showing_findings(text: str) -> Generator[Callable[[Json], None]]:
     """Gives a function that shows an event of the graph's stream on stderr, as it arrives."""
-    found: dict[tuple[str, int, int], Finding] = {}
+    found: dict[tuple[str, str, int, int], Finding] = {}
     done, counter = count(1), ""
     spinner = Spinner("dots")
     live = Live(Group(*_fitting(text, []), spinner), console=err, transient=True)
@@ -86,7 +85,7 @@ def showing_findings(text: str) -> Generator[Callable[[Json], None]]:
         if not (sent := event.get("finding") or event.get("explained")):
             return
         finding = Finding(**sent)
-        found[finding.label, finding.start, finding.end] = finding
+        found[finding.kind, finding.label, finding.start, finding.end] = finding
         if err.is_terminal:
             live.update(Group(*_fitting(text, [*found.values()]), spinner))
         elif "finding" in event:

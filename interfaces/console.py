@@ -4,11 +4,12 @@ import json
 import re
 import sys
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 # Control characters, which can drive a terminal, and the marks that reorder text on screen.
@@ -23,6 +24,20 @@ def plain(text: object, style: str = "") -> Text:
     """`text` for Rich, with no markup in force and its control characters spelled out."""
     spelled = _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text).replace("\r\n", "\n"))
     return Text(spelled, style)
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    """The caveats, on stderr."""
+    for warning in warnings:
+        err.print(plain(warning, "yellow"), soft_wrap=True)
+
+
+def named_rows(style: str) -> Table:
+    """A table without lines, for names in `style` and their values, which wrap."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style=style, no_wrap=True)
+    table.add_column(overflow="fold")
+    return table
 
 
 def print_json(value: Any) -> None:

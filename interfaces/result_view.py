@@ -5,22 +5,15 @@ from typing import Any
 
 from rich.table import Table
 
-from .console import plain
+from ..schemas.results import WHY_NO_LABEL
+from .console import named_rows, plain
 
 _LIKELIEST = 3
 _SHOWN_APART = ("label", "confidence", "confidence_source", "scheme", "model", "usage", "text")
-_WHY_NO_LABEL = {
-    "abstained": "the scheme could not decide",
-    "unparsed": "the model's reply could not be read",
-    "refused": "the model declined to answer",
-    "truncated": "the model's reply was cut off",
-}
 
 
 def result_view(result: dict[str, Any]) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
+    table = named_rows("dim")
     if result.get("label"):
         table.add_row("label", plain(result["label"], "bold"))
     if result.get("confidence") is not None:
@@ -48,7 +41,7 @@ def usage_line(usage: dict[str, Any]) -> str:
 def _lines(key: str, value: Any) -> Iterator[str]:
     if key == "status":
         if value != "ok":
-            yield f"{value}: {_WHY_NO_LABEL[value]}" if value in _WHY_NO_LABEL else value
+            yield f"{value}: {WHY_NO_LABEL[value]}" if value in WHY_NO_LABEL else value
     elif key == "probabilities":
         likeliest = sorted(value, key=value.get, reverse=True)[:_LIKELIEST]
         yield ", ".join(f"{label} {value[label]:.2f}" for label in likeliest)

@@ -1,16 +1,11 @@
-"""What the commands that run a graph over many rows share."""
+"""The flags of the commands that run a graph over many rows."""
 
-import os
-import sys
-import threading
-from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
 
 from ..schemas.errors import unknown
-from .console import err, plain
 
 
 def flag(name: str, help: str, metavar: str | None = None) -> Any:
@@ -39,16 +34,3 @@ def check_options(graph: str, options: Mapping[str, Any]) -> None:
     known = scheme_named(graph).options.model_fields
     for name in options.keys() - {*known, "model", "example_store"}:
         raise unknown("option", name, known)
-
-
-@contextmanager
-def stopping_cleanly() -> Generator[None]:
-    """On Ctrl-C or SIGTERM, say what was kept, and don't wait for calls that were left behind."""
-    try:
-        yield
-    except (KeyboardInterrupt, SystemExit) as stop:
-        err.print(plain(" ".join(["Stopped.", *getattr(stop, "__notes__", ())])), soft_wrap=True)
-        if any(thread.name == "rhetograph-row" for thread in threading.enumerate()):
-            sys.stderr.flush()
-            os._exit(130 if isinstance(stop, KeyboardInterrupt) else 143)
-        raise

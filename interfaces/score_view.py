@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich import box
 from rich.table import Table
 
-from .console import err, out, plain
+from .console import named_rows, out, plain
 from .score_sections import Section, Summary, run_facts, run_heading, run_sections
 
 _ROWS_SHOWN = 40
@@ -19,9 +19,9 @@ def print_run(summary: Summary) -> None:
     out.print(plain(title, "bold"), plain(subtitle), sep="\n")
     scores, *others = run_sections(summary)
     print_sections([scores])
-    facts = Table.grid(padding=(0, 2))
+    facts = named_rows("bold")
     for name, fact in run_facts(summary):
-        facts.add_row(plain(name, "bold"), plain(fact))
+        facts.add_row(plain(name), plain(fact))
     out.print("", facts)
     print_sections(others)
 
@@ -40,9 +40,3 @@ def print_sections(sections: Iterable[Section]) -> None:
         out.print(plain(section.title, "bold"), table)
         if (more := len(section.rows) - _ROWS_SHOWN) > 0:
             out.print(plain(f"and {more:,} more rows, which --json gives"))
-
-
-def print_warnings(warnings: Iterable[str]) -> None:
-    """The caveats, on stderr."""
-    for warning in warnings:
-        err.print(plain(warning, "yellow"), soft_wrap=True)

@@ -1,15 +1,12 @@
 """Stores and what was learned from them, laid out for a terminal."""
 
-from typing import Any
-
 from rich.console import Group
 from rich.table import Table
 
-from .console import plain
+from ..retrieval.summary import COUNTED
+from ..schemas.state import Json
+from .console import named_rows, plain
 from .result_view import usage_line
-
-Json = dict[str, Any]
-_KINDS = ("examples", "explained", "patterns", "definitions", "guidelines")
 
 
 def stores_view(summaries: list[Json]) -> Table:
@@ -17,7 +14,7 @@ def stores_view(summaries: list[Json]) -> Table:
 
 
 def summary_view(summary: Json) -> Group:
-    about = _grid()
+    about = named_rows("dim")
     for key in ("name", "folder", "taxonomy", "embedder"):
         about.add_row(key, plain(summary[key] or "none"))
     for fit in summary["calibrations"]:
@@ -30,7 +27,7 @@ def summary_view(summary: Json) -> Group:
 
 
 def records_view(rows: list[Json]) -> Table:
-    table = _grid()
+    table = named_rows("dim")
     table.add_column(overflow="fold")
     for row in sorted(rows, key=lambda row: row["kind"] == "example"):
         table.add_row(row["id"], row["kind"], plain(row["text"]))
@@ -41,7 +38,7 @@ def records_view(rows: list[Json]) -> Table:
 
 
 def learned_view(result: Json) -> Table:
-    table = _grid()
+    table = named_rows("dim")
     for label in dict.fromkeys(pattern["label"] for pattern in result["patterns"]):
         table.add_row("label", plain(label, "bold"))
         for key in ("patterns", "definitions", "guidelines"):
@@ -56,18 +53,11 @@ def learned_view(result: Json) -> Table:
     return table
 
 
-def _grid() -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
-    return table
-
-
 def _counts(heading: str, rows: dict[str, Json]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column(heading, overflow="fold")
-    for kind in _KINDS:
+    for kind in COUNTED:
         table.add_column(kind, justify="right")
     for name, counts in rows.items():
-        table.add_row(plain(name), *(f"{counts[kind]:,}" for kind in _KINDS))
+        table.add_row(plain(name), *(f"{counts[kind]:,}" for kind in COUNTED))
     return table

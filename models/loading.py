@@ -12,6 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from ..schemas.errors import InputError
 from .backend import Backend, Settings
 from .embedded import EmbeddedBackend, EmbeddedChatModel
+from .local.files import is_repository_name
 from .model import Model
 from .plain import from_provider, given
 
@@ -37,6 +38,13 @@ def default_model() -> str:
     return os.environ.get("RHETOGRAPH_MODEL", "").strip() or DEFAULT_MODEL
 
 
+def name_of(model: object) -> str:
+    """What results will call a model. It needs no key, network or weights."""
+    if model is None or isinstance(model, str):
+        return model or default_model()
+    return _backend(model).name
+
+
 def check_model(model: object) -> None:
     """Raise `InputError` for what can't be a model. It needs no key, network or weights."""
     if model is not None and not (isinstance(model, str) and re.match(r"(?:openai|hf):\S", model)):
@@ -54,7 +62,7 @@ def check_choice(name: str, *, served: bool) -> None:
             "RHETOGRAPH_ALLOWED_MODELS."
         )
     provider, _, source = name.partition(":")
-    is_repository = re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", source) and not Path(source).exists()
+    is_repository = is_repository_name(source) and not Path(source).exists()
     if provider == "hf" and not is_repository:
         raise InputError("A call's context can't name a model's folder. Give it to build().")
 

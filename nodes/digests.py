@@ -6,6 +6,7 @@ from textwrap import shorten
 
 from ..schemas.check import RHETORIC_ONLY
 from ..schemas.persuasion import STRATEGIES
+from ..schemas.results import WHY_NO_LABEL, percent
 from ..schemas.state import Json
 from ..schemas.taxonomy import NO_FALLACY, Taxonomy
 from .disinformation import NO_FACT_CHECK
@@ -27,18 +28,12 @@ _VERDICTS = {
     "not_flagged": "not flagged",
     "no_argument": "no argument for either side",
 }
-_WHY_NO_VERDICT = {
-    "abstained": "the analysis could not decide",
-    "unparsed": "the model's reply could not be read",
-    "refused": "the model declined to answer",
-    "truncated": "the model's reply was cut off",
-}
 
 
 def digest(task: str, given: Json, result: Json, taxonomy: Taxonomy) -> str:
     """What a graph of `task` found. Findings are numbered, and a failure never reads as a pass."""
     if task in ("fallacy", "stance", "persuasion", "disinformation") and not result["label"]:
-        lines = [f"No verdict: {_why(result)}."]
+        lines = [f"No verdict: {WHY_NO_LABEL[result['status']]}."]
     elif task == "fallacy":
         lines = [_fallacy(given, result, taxonomy)]
     else:
@@ -127,14 +122,9 @@ def _verdict(title: str, result: Json) -> str:
     return f"{title}: {verdict}{_sure(result)}. {_brief(result['explanation'])}".strip()
 
 
-def _why(result: Json) -> str:
-    return _WHY_NO_VERDICT[result["status"]]
-
-
 def _sure(result: Json, *before: str) -> str:
     confidence = result["confidence"]
-    # Rounding must not turn a confidence into a certainty.
-    figure = [] if confidence is None else [f"{min(confidence, 0.99):.0%} confidence"]
+    figure = [] if confidence is None else [percent(confidence)]
     if figure and result.get("confidence_source") == "votes":
         figure = [f"{confidence:.0%} of the votes"]
     return f" ({', '.join([*before, *figure])})" if before or figure else ""

@@ -10,8 +10,9 @@ from ..retrieval.records import digest, wording
 from ..schemas.errors import InputError
 from ..schemas.state import Json, State
 from ..schemas.store_options import FewShotOptions, RetrievalOptions
+from .explanations import with_explanations
 from .step import Run, step
-from .stores import for_prompt, store_of, with_explanations
+from .stores import for_prompt, store_of
 
 # An example, the label that it counts as, and its similarity to the text if that was measured.
 Picked = tuple[Example, str, float | None]

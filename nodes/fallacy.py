@@ -1,11 +1,11 @@
 """The fallacy task, and the steps of its zero-shot schemes (Pan et al.)."""
 
-import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
 
 from ..models.form import Choice
+from ..models.sizes import is_small
 from ..schemas.inputs import FallacyInput
 from ..schemas.options import FallacyOptions
 from ..schemas.results import FallacyResult
@@ -17,7 +17,7 @@ from .step import Run, Step, Task, step
 
 _GENRES = tomllib.loads(Path(__file__).with_name("genres.toml").read_text(encoding="utf-8"))
 _TOKENS_A_DEFINITION = 40
-_LARGEST_SMALL_MODEL = 14e9
+
 # The best scheme in Table 4, by whether the genre is open-domain and the model is small.
 _BEST = {
     (True, False): "fallacy_generated_definitions",
@@ -73,11 +73,3 @@ def route(_: State, run: Run[GuidedOptions]) -> Json:
     size = run.options.model_size
     small = is_small(run.model.name) if size == "auto" else size == "small"
     return {"outcome": {"routed_to": _BEST[run.options.genre not in ("debate", "news"), small]}}
-
-
-def is_small(model: str) -> bool:
-    size = re.search(r"(?<![a-z\d.])(?:(\d+)x)?(\d+(?:\.\d+)?)([bm])(?![a-z\d])", model.lower())
-    if size is None:
-        return model.startswith("hf:")
-    parameters = int(size[1] or 1) * float(size[2]) * (1e9 if size[3] == "b" else 1e6)
-    return parameters <= _LARGEST_SMALL_MODEL

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..models.sizes import is_small_embedded
 from ..retrieval import Pattern
 from ..retrieval.classifier import Prediction
 from ..retrieval.fusion import completed, fitted_weights, fuse, fuse_uncalibrated
@@ -11,10 +12,10 @@ from ..schemas.state import Json, State
 from . import rounds
 from .classifier import grounds, is_current, lacking, outcome_of, predict, store_alone
 from .examples import showing
-from .fallacy import is_small
+from .explanations import finished_prose
 from .lessons import lessons
 from .step import Run, step
-from .stores import store_of, whole_sentences
+from .stores import store_of
 
 FusedRun = Run[FusedOptions]
 
@@ -42,7 +43,7 @@ def shortlist(state: State, run: FusedRun) -> Json:
             return {"outcome": outcome | why}
     count = options.shortlist
     if count is None:
-        count = 0 if _is_weak(run) else _SHORTLIST
+        count = 0 if is_small_embedded(run.model.name) else _SHORTLIST
     update = _shown(state, run, prediction, count)
     setup = digest(classifier.key, count, options.reasoning_effort)
     update["material"] |= {"store_says": shares, "setup": setup}
@@ -95,7 +96,7 @@ def combine(state: State, run: FusedRun) -> Json:
             "so that fit was not used."
         )
         fitted = None
-    if fitted is None and not _is_weak(run):
+    if fitted is None and not is_small_embedded(run.model.name):
         run.caveats.append(MODEL_LEADS)
         return {}
     calibrated = is_current(run, store, fitted, material["setup"])
@@ -125,11 +126,7 @@ def explain(state: State, run: FusedRun) -> Json:
     """Reasons for the label that won, which may not be the one that the model gave."""
     label = run.options.taxonomy.label(state["outcome"]["label"])
     question = run.prompt("fused/explain", state, label=label)
-    reasons = whole_sentences(run.ask(run.continued(state, question, fresh=True), length=96))
+    reasons = finished_prose(run.ask(run.continued(state, question, fresh=True), length=96))
     if reasons is None:
         run.caveats.append("The model gave no explanation.")
     return {"outcome": {"explanation": reasons}}
-
-
-def _is_weak(run: FusedRun) -> bool:
-    return run.model.name.startswith("hf:") and is_small(run.model.name)

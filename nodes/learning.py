@@ -17,9 +17,11 @@ from ..schemas.learning import LearnInput, LearnOptions, LearnResult
 from ..schemas.state import Json, State
 from ..schemas.taxonomy import NO_FALLACY, Taxonomy, load_taxonomy
 from .clusters import kinds, varied
+from .explanations import side_question, with_explanations
 from .lessons import MOST_PATTERNS, in_turn
+from .parallel import in_parallel
 from .step import Run, Task, step
-from .stores import for_prompt, in_parallel, side_question, store_of, with_explanations
+from .stores import for_prompt, store_of
 
 LEARNING = Task(name="learning", input=LearnInput, result=LearnResult)
 

@@ -9,12 +9,14 @@ from ..schemas.errors import InputError
 from ..schemas.learning import LearnOptions
 from ..schemas.options import FallacyOptions, ModelOptions
 from ..schemas.state import Json, State
+from .explanations import finished_prose, side_question
 from .fallacy import FALLACY
 from .learning import FEWEST_PATTERNS, chosen_in, learned, taxonomy_of, within_window
 from .lessons import lessons, numbered
+from .parallel import in_parallel
 from .rounds import verdict
 from .step import Run, step
-from .stores import for_prompt, in_parallel, side_question, store_of, whole_sentences
+from .stores import for_prompt, store_of
 
 _MOST_MISTAKES = 8
 
@@ -110,7 +112,7 @@ def _written(
         lambda shown: run.ask(side_question(prompt, examples=shown, **variables), length=length),
         examples,
     )
-    if text := whole_sentences(answer):
+    if text := finished_prose(answer):
         return learned(run, label, text, ids)
     run.caveats.append(f"The {run.step} step got no usable reply for {label}.")
     return None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from statistics import fmean
 
 from ..models.model import Model
-from ..schemas.errors import InputError, ModelError
+from ..schemas.errors import InputError, ModelError, PromptTooLongError
 from ..schemas.results import Vote
 from ..schemas.scheme_options import VoteOptions
 from ..schemas.state import Json, State
@@ -71,8 +71,7 @@ def vote(state: State, run: Run[VoteOptions]) -> Json:
 def tally(state: State, run: Run[VoteOptions]) -> Json:
     parts, options = parts_of(state, vote), run.options
     if all("error" in part for part in parts):
-        message, cause = parts[0]["error"], parts[0]["cause"]
-        raise ModelError(message, cause) if cause else InputError(message)
+        raise _error(parts[0])
     run.caveats.extend(
         f"{part['model']} gave no vote on {part['prompt']}: {part.get('error', part['status'])}"
         for part in parts
@@ -127,4 +126,13 @@ def decide(state: State, run: Run[VoteOptions]) -> Json:
 
 
 def _failure(error: InputError | ModelError) -> Json:
-    return {"status": "error", "error": str(error), "cause": getattr(error, "cause", None)}
+    """An error as JSON, which the state can hold."""
+    cause = "window" if isinstance(error, PromptTooLongError) else getattr(error, "cause", None)
+    return {"status": "error", "error": str(error), "cause": cause}
+
+
+def _error(failure: Json) -> InputError | ModelError:
+    message, cause = failure["error"], failure["cause"]
+    if cause == "window":
+        return PromptTooLongError(message)
+    return ModelError(message, cause) if cause else InputError(message)

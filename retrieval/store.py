@@ -266,6 +266,13 @@ class ExampleStore:
         return count
 
 
+def open_store(store: ExampleStore | str | Path | None) -> ExampleStore:
+    """The store itself, the one with this name or folder, or for None the starter store."""
+    if isinstance(store, ExampleStore):
+        return store
+    return ExampleStore(STARTER if store is None else store)
+
+
 def _covering(taxonomy: TaxonomyLike | None, labels: Collection[str] | None) -> Covering:
     loaded = None if taxonomy is None else load_taxonomy(taxonomy)
 

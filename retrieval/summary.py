@@ -6,7 +6,7 @@ from ..schemas.errors import unknown
 from .records import Calibration, Example
 from .store import ExampleStore
 
-_COUNTED = ("examples", "explained", "patterns", "definitions", "guidelines")
+COUNTED = ("examples", "explained", "patterns", "definitions", "guidelines")
 
 
 def summarize(store: ExampleStore) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def summarize(store: ExampleStore) -> dict[str, Any]:
             stale = record.fingerprint != store.fingerprint
             calibrations.append({"id": record.id, **about, "stale": stale})
             continue
-        counts = labels.setdefault(record.label, dict.fromkeys(_COUNTED, 0))
+        counts = labels.setdefault(record.label, dict.fromkeys(COUNTED, 0))
         counts[f"{record.kind}s"] += 1
         counts["explained"] += isinstance(record, Example) and bool(record.explanation)
     return {
@@ -27,7 +27,7 @@ def summarize(store: ExampleStore) -> dict[str, Any]:
         "folder": str(store.folder),
         "taxonomy": store.taxonomy and store.taxonomy.name,
         "embedder": store.embedder,
-        **{kind: sum(counts[kind] for counts in labels.values()) for kind in _COUNTED},
+        **{kind: sum(counts[kind] for counts in labels.values()) for kind in COUNTED},
         "labels": dict(sorted(labels.items())),
         "calibrations": calibrations,
     }

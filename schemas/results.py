@@ -13,6 +13,19 @@ ConfidenceSource = Literal["logprobs", "stated", "votes", "calibrated"]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
+WHY_NO_LABEL = {
+    "abstained": "the scheme could not decide",
+    "unparsed": "the model's reply could not be read",
+    "refused": "the model declined to answer",
+    "truncated": "the model's reply was cut off",
+}
+
+
+def percent(confidence: float) -> str:
+    """A confidence in words, which rounding never turns into a certainty."""
+    return f"{min(confidence, 0.99):.0%} confidence"
+
+
 class Message(TypedDict):
     """One turn of a conversation."""
 

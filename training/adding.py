@@ -16,6 +16,7 @@ from ..evals.datasets.catalogue import SOURCES
 from ..readers.columns import find_column
 from ..retrieval import Example, ExampleStore, files
 from ..retrieval.records import wording
+from ..retrieval.store import open_store
 from ..schemas.errors import InputError, StoreError, invalid
 from ..schemas.home import is_name
 from ..schemas.inputs import FallacyInput, StanceInput
@@ -40,7 +41,7 @@ def add_examples(
     serves stance rows that have none, and `path` leads to a data set's files. One bad row is an
     `InputError`, and then nothing is added. Returns `store`, `read`, `added` and `warnings`.
     """
-    store = store if isinstance(store, ExampleStore) else ExampleStore(store)
+    store = open_store(store)
     if not isinstance(source, str | os.PathLike):
         with tempfile.TemporaryDirectory() as folder:
             rows = Path(folder) / "rows.jsonl"

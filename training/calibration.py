@@ -10,6 +10,7 @@ from ..evals.datasets import Item
 from ..retrieval import Calibration, ExampleStore
 from ..retrieval.classifier import classifier_of
 from ..retrieval.fusion import Weights, completed
+from ..retrieval.store import open_store
 from ..schemas.errors import InputError, ModelError
 from ..schemas.results import Usage
 from ..schemas.state import Json
@@ -55,9 +56,9 @@ def calibrate(
     `store`, `taxonomy`, `source`, `fits` (weights and cross-validated scores), `usage`, `warnings`.
     """
     from ..graphs import build
-    from ..nodes.stores import in_parallel
+    from ..nodes.parallel import in_parallel
 
-    store = store if isinstance(store, ExampleStore) else ExampleStore(store)
+    store = open_store(store)
     store.check_writable()
     if limit < LEAST_ROWS:
         raise InputError(f"The limit must be at least {LEAST_ROWS}, not {limit}.")
@@ -105,7 +106,7 @@ def _ask(graph: Any, rows: Sequence[Opinions]) -> list[Json]:
     """What `fallacy_fused` knew of each row before it weighed the two sides."""
     from ..models.reply_cache import ReplyCache
     from ..models.scope import call_scope
-    from ..nodes.stores import in_parallel
+    from ..nodes.parallel import in_parallel
 
     def ask(row: Opinions) -> Json:
         return graph.invoke(row.item.inputs, output_keys=["material", "model", "usage"])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..retrieval import Definition, ExampleStore, Guideline, Pattern
 from ..retrieval.records import Lesson, Record
+from ..retrieval.store import open_store
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -34,7 +35,7 @@ def learn(
     from ..models.reply_cache import ReplyCache
     from ..models.scope import call_scope
 
-    store = store if isinstance(store, ExampleStore) else ExampleStore(store)
+    store = open_store(store)
     store.check_writable()
     graph = build("learn_patterns", model=model, example_store=store, **options)
     reporting = {"progress": _reporter()} if progress else {}

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
-from rich.table import Table
 
 from .. import console
-from ..console import err, plain, print_json
+from ..console import named_rows, plain, print_json, print_warnings
 from ..flags import (
     GraphArgument,
     JsonFlag,
@@ -19,6 +18,7 @@ from ..flags import (
     TaxonomyFlag,
     build_options,
 )
+from ..interrupts import stopping_cleanly
 from ..run_flags import (
     ConcurrencyFlag,
     MaxCostFlag,
@@ -29,7 +29,6 @@ from ..run_flags import (
     TopicFlag,
     check_options,
     flag,
-    stopping_cleanly,
 )
 
 
@@ -99,13 +98,12 @@ def batch(
     if as_json:
         print_json(report)
         return
-    table = Table.grid(padding=(0, 2))
+    table = named_rows("bold")
     for name, value in (_estimate(report) if dry_run else _summary(report, out)).items():
         if value:
-            table.add_row(plain(name, "bold"), plain(value))
+            table.add_row(plain(name), plain(value))
     console.out.print(table)
-    for warning in report["warnings"]:
-        err.print(plain(warning, "yellow"), soft_wrap=True)
+    print_warnings(report["warnings"])
 
 
 def _summary(report: Mapping[str, Any], out: Path | None) -> dict[str, str]:

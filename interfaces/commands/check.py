@@ -1,10 +1,7 @@
 """`rhetograph check`: a whole document, annotated."""
 
 import os
-import signal
 import sys
-from collections.abc import Generator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +10,7 @@ import typer
 from ...schemas.errors import InputError
 from ..console import err, out, plain, print_json
 from ..flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from ..interrupts import stopping_at_once
 
 if TYPE_CHECKING:
     from ...readers.documents import Document
@@ -68,7 +66,7 @@ def check(
     inputs = {"text": document.text, "topic": topic}
     update: Any
     last: Any = {}
-    with _stopping_at_once(), showing_findings(document.text) as show:
+    with stopping_at_once(), showing_findings(document.text) as show:
         modes: Any = ["custom", "values"]
         for inside, mode, update in graph.stream(inputs, stream_mode=modes, subgraphs=True):
             if mode == "custom":
@@ -92,21 +90,6 @@ def check(
     if result.status == "failed":
         err.print(plain(f"Nothing could be checked. {result.unchecked[0].cause}"), soft_wrap=True)
         raise typer.Exit(1)
-
-
-@contextmanager
-def _stopping_at_once() -> Generator[None]:
-    """On Ctrl-C, LangGraph would wait for every call in flight, and there is nothing to save."""
-
-    def stop(*_: object) -> None:
-        err.show_cursor()
-        os._exit(130)
-
-    before = signal.signal(signal.SIGINT, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 def _read(source: str) -> "Document":

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from ...schemas.home import data_folder
-from ..console import print_json
+from ..console import print_json, print_warnings
 from ..flags import JsonFlag
 from ..run_flags import flag
 from ..score_sections import comparison_sections, ranking_sections
-from ..score_view import print_sections, print_warnings
+from ..score_view import print_sections
 
 
 def compare(

@@ -7,8 +7,9 @@ import typer
 
 from ...schemas.errors import InputError
 from ...schemas.home import data_folder
-from ..console import err, plain, print_json
+from ..console import err, plain, print_json, print_warnings
 from ..flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from ..interrupts import stopping_cleanly
 from ..run_flags import (
     ConcurrencyFlag,
     MaxCostFlag,
@@ -19,10 +20,9 @@ from ..run_flags import (
     TopicFlag,
     check_options,
     flag,
-    stopping_cleanly,
 )
 from ..score_sections import suite_sections
-from ..score_view import print_run, print_sections, print_warnings
+from ..score_view import print_run, print_sections
 
 _Text = str | None
 _Texts = list[str] | None

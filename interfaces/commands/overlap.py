@@ -1,9 +1,9 @@
 """`rhetograph store overlap`: whether a store holds the benchmarks' rows."""
 
-from ..console import out, plain, print_json
+from ..console import out, plain, print_json, print_warnings
 from ..flags import JsonFlag
 from ..score_sections import Section
-from ..score_view import print_sections, print_warnings
+from ..score_view import print_sections
 from .store import NameArgument
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
-from ..console import out, plain, print_json
+from ..console import named_rows, out, plain, print_json
 from ..flags import JsonFlag
 
 
@@ -49,9 +49,7 @@ def _about(option: dict[str, Any]) -> str:
 
 
 def _columns(rows: list[tuple[str, str]]) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
+    table = named_rows("bold")
     for name, text in rows:
         table.add_row(plain(name), plain(text))
     return table

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...schemas.errors import InputError
-from ..console import err, out, plain, print_json
+from ..console import err, out, plain, print_json, print_warnings
 from ..flags import JsonFlag, ModelFlag, SetFlag, TaxonomyFlag, build_options
 
 store = typer.Typer(
@@ -57,7 +57,7 @@ def add(
     known = summary["read"] - summary["added"]
     rest = f" {known:,} of the {summary['read']:,} read were there already." if known else ""
     out.print(plain(f"Added {summary['added']:,} to {name}.{rest}"), soft_wrap=True)
-    return _warn(summary["warnings"])
+    return print_warnings(summary["warnings"])
 
 
 @store.command()
@@ -95,7 +95,7 @@ def learn(
         print_json(result)
     else:
         out.print(learned_view(result))
-        _warn(result["warnings"])
+        print_warnings(result["warnings"])
     if result["status"] != "ok":
         raise typer.Exit(1)
 
@@ -182,8 +182,3 @@ def export(
         ExampleStore(name).export(whole := Path(folder) / "store.jsonl")
         sys.stdout.buffer.write(whole.read_bytes())
         sys.stdout.flush()
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        err.print(plain(warning, "yellow"), soft_wrap=True)

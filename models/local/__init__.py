@@ -1,1 +1,1 @@
-"""The engine behind `hf:` models. Importing its modules imports torch."""
+"""The engine behind `hf:` models. All its modules but `files` and `template` import torch."""

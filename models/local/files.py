@@ -12,11 +12,15 @@ _DESCRIPTION = ["*.json", "*.jinja", "*.txt", "tokenizer.model"]
 _WEIGHTS = ["model*.safetensors"]
 
 
+def is_repository_name(source: str) -> bool:
+    return re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", source) is not None
+
+
 def model_folder(source: str, *, weights: bool) -> Path:
     """The folder of `source`, downloading what is missing. Without `weights`, that is small."""
     folder = Path(source).expanduser()
     if not folder.is_dir():
-        if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", source):
+        if not is_repository_name(source):
             raise InputError(
                 f"Unknown model 'hf:{source}': no such folder, and no repository name."
             )

@@ -13,19 +13,13 @@ from ...models.form import Form
 from ...models.model import Answer
 from ...schemas.check import CheckOptions, Finding
 from ...schemas.errors import ModelError, PromptTooLongError
-from ...schemas.results import Message
+from ...schemas.results import WHY_NO_LABEL, Message
 from ...schemas.state import Json
 from ..prompting import render
 from ..step import Run, Step
 
 CheckRun = Run[CheckOptions]
 
-_CAUSES = {
-    "abstained": "The scheme could not decide.",
-    "unparsed": "The model's reply could not be read.",
-    "refused": "The model declined to answer.",
-    "truncated": "The model's reply was cut off. Raise max_tokens.",
-}
 _MOST_OUTAGES = 256
 # By call. Once a server is gone, the branches that are still waiting don't each try it again.
 _outages: OrderedDict[str, ModelError] = OrderedDict()
@@ -55,7 +49,8 @@ class Unanswered(Exception):
     """A reply that holds no answer."""
 
     def __init__(self, status: str) -> None:
-        super().__init__(_CAUSES[status])
+        cure = " Raise max_tokens." if status == "truncated" else ""
+        super().__init__(f"{WHY_NO_LABEL[status].capitalize()}.{cure}")
         self.status = status
 
 

@@ -8,6 +8,7 @@ from typing import Any, cast
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from ...models.form import Choice, Form
+from ...models.sizes import is_small_embedded
 from ...schemas.check import Finding
 from ...schemas.options import ModelOptions
 from ...schemas.scheme_options import DisinformationOptions
@@ -93,7 +94,9 @@ def disinformation(_: BranchState, run: CheckRun) -> Json:
 def stance(subgraphs: Subgraphs) -> Step:
     def classify(run: CheckRun, part: Json) -> Json:
         inputs = {"text": part["text"], "topic": part["topic"]}
-        return _verdict(subgraphs(run, "stance_direct", inputs, explain=run.options.explain))
+        # On dev rows, voting gained the default model nothing.
+        graph = "stance_direct" if is_small_embedded(run.model.name) else "stance_vote"
+        return _verdict(subgraphs(run, graph, inputs, explain=run.options.explain))
 
     def act(_: BranchState, run: CheckRun) -> Json:
         judged = _in_window(run.branch, partial(classify, run))

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from ...models.sizes import is_small_embedded
 from ...schemas.check import Sensitivity
-from ..fallacy import is_small
 from .branches import CheckRun
 
 STORE_GRAPH = "fallacy_store"
@@ -40,7 +40,7 @@ def thresholds(run: CheckRun) -> Thresholds:
     sensitivity = run.options.sensitivity
     if run.options.quick:
         return Thresholds(QUICK[sensitivity], 0, 0)
-    small = run.model.name.startswith("hf:") and is_small(run.model.name)
+    small = is_small_embedded(run.model.name)
     least = (_SMALL_MODEL if small else _LARGE_MODEL)[sensitivity]
     by_store = run.options.detector == STORE_GRAPH
     return least._replace(judge=QUICK[sensitivity]) if by_store else least

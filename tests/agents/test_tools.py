@@ -13,7 +13,7 @@ from rhetograph.graphs import as_tool, catalogue, get_tools
 from rhetograph.models import ScriptedModel
 from rhetograph.schemas import InputError, ModelError
 from support.chatting import SUMMARY, THREAD, Caller, calling, router
-from support.fakes import obliging
+from support.fakes import Hf, obliging
 from support.reviewer import ARTICLE, POPULAR, SPANS
 
 CALLS = {
@@ -53,6 +53,28 @@ def test_all_five_run_at_once_in_a_tool_node(way):
         assert words in answer.text
         assert len(answer.text) < 1000
         catalogue[scheme].task.result.model_validate_json(json.dumps(answer.artifact))
+
+
+@pytest.mark.parametrize(
+    ("name", "use", "scheme"),
+    [
+        ("classify_stance", {}, "stance_direct"),
+        ("detect_disinformation", {}, "disinformation_direct"),
+        ("classify_stance", {"classify_stance": "stance_vote"}, "stance_vote"),
+    ],
+)
+def test_a_small_embedded_model_gets_the_scheme_that_dev_rows_chose(name, use, scheme):
+    tool = tool_named(name, router(kind=Hf), use=use)
+    assert call(tool, **CALLS[name][0]).artifact["scheme"] == scheme
+
+
+def test_the_default_model_decides_the_schemes_and_needs_no_key_for_that(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("RHETOGRAPH_MODEL", "openai:gpt-5.4-mini")
+    assert len(get_tools(rule="weighted")) == 5
+    monkeypatch.delenv("RHETOGRAPH_MODEL")
+    with pytest.raises(InputError, match="rule"):
+        get_tools(rule="weighted")
 
 
 @both_ways

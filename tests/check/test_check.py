@@ -12,7 +12,7 @@ from rhetograph.graphs import build
 from rhetograph.models import ScriptedModel
 from rhetograph.readers import web
 from rhetograph.schemas import CheckResult, InputError, ModelError
-from support.fakes import conversation
+from support.fakes import Hf, conversation
 from support.reviewer import (
     ARTICLE,
     CONFIRM,
@@ -142,6 +142,14 @@ def test_a_long_document_is_covered_to_its_end_at_a_cost_in_line_with_its_length
     assert (long["disinformation"]["label"], long["status"]) == ("disinformation", "ok")
     assert "verdict on part 4" in long["disinformation"]["explanation"]
     assert long["usage"]["input_tokens"] < 3.1 * short["usage"]["input_tokens"]
+
+
+@pytest.mark.parametrize(("kind", "voters"), [(ScriptedModel, 4), (Hf, 1)])
+def test_the_stance_is_put_to_a_vote_unless_the_model_is_small(kind, voters):
+    model = kind(default=reviewer().invoke)
+    result = check(model=model, topic="tonics", checks="persuasion")
+    assert result["stance"]["label"] == "for"
+    assert len(asked(model, 'Answer "For"') + asked(model, "Answer with a letter")) == voters
 
 
 def test_a_part_that_is_too_long_for_the_window_is_halved():

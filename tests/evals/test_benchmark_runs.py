@@ -29,9 +29,9 @@ def test_every_kept_run_can_be_made_again(monkeypatch):
     assert set(Results(RESULTS).runs) <= set(planned())
 
 
-def test_cached_replies_give_no_time():
+def test_only_the_rows_that_a_run_asked_itself_are_timed():
     results = Results(ROOT / RESULTS)
-    run = next(iter(results.runs.values()))
-    usage = {"cached_rows": 0, "partly_cached_rows": 0, "wall_seconds": 3 * run["n"]}
-    assert results.seconds(run | {"usage": usage}).startswith("3.00 (")
-    assert results.seconds(run | {"usage": usage | {"partly_cached_rows": 1}}) == "not timed"
+    usage = {"cached_rows": 1, "wall_seconds": 12}
+    run = next(iter(results.runs.values())) | {"n": 5, "usage": usage}
+    assert results.seconds(run | {"command": "rhetograph eval --no-cache"}).startswith("3.00 (")
+    assert results.seconds(run | {"command": "rhetograph eval"}) == "not timed"

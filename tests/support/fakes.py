@@ -47,3 +47,9 @@ def conversation(result):
         for message in seen[new if continued else 0 :]:
             lines += [f"-------- {message['role']}", message["content"]]
     return "\n".join(lines) + "\n"
+
+
+class Hf(ScriptedModel):
+    """A fake that results call hf:tiny, so that it is treated as a small embedded model."""
+
+    model_name: str = "tiny"

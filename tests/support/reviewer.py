@@ -36,13 +36,17 @@ def spans(messages):
 
 def reviewer(replies=None):
     """It finds POPULAR's fallacy and INSULT's name calling, except where `replies` say else."""
+    replies = replies or {}
+    side = replies.get(STANCE, {"label": "For", "explanation": "It praises the tonic."})
     usual = {
+        "Write the thesis": "Tonics should be sold.",
         SECOND_LOOK: "Guilty",
         EXPLAIN: "Sales don't show that it works.",
         SPANS: spans,
         CONFIRM: "Yes",
         VERDICT: {"label": "No", "explanation": "It is only an advertisement."},
-        STANCE: {"label": "For", "explanation": "It praises the tonic."},
+        STANCE: side,
+        "<thesis>": side,
         JUDGE: judge,
     }
-    return ScriptedModel(usual | (replies or {}))
+    return ScriptedModel(usual | replies)
