@@ -57,13 +57,13 @@ def showing_progress() -> Generator[None]:
         ):
             yield
         return
-    last = time.monotonic()
+    started = last = time.monotonic()
 
     def log(text: str) -> None:
         nonlocal last
         if time.monotonic() - last > _QUIET_SECONDS:
             last = time.monotonic()
-            err.print(plain(text))
+            err.print(plain(f"After {last - started:.0f} s: {text}"))
 
     with call_scope(progress=log):
         yield

@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.table import Table
 
-from ..schemas.results import WHY_NO_LABEL
+from ..schemas.results import WHY_NO_LABEL, percent
 from .console import named_rows, plain
 
 _LIKELIEST = 3
@@ -55,6 +55,10 @@ def _lines(key: str, value: Any) -> Iterator[str]:
             yield f"{each['model']} {each['prompt']}: {each['label'] or each['status']}{certainty}"
     elif key == "examples":
         yield from (f"{each['label']}: {each['text']}" for each in value)
+    elif key == "findings":
+        for each in value:
+            sure = "" if each["confidence"] is None else f" ({percent(each['confidence'])})"
+            yield f"{each['name']}{sure}: “{each['quote']}” {each['explanation']}"
     elif key == "transcript":
         for each in value:
             yield f"── {each['step']} asks\n{each['messages'][-1]['content']}"

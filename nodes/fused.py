@@ -31,7 +31,8 @@ MODEL_LEADS = (
 @step()
 def shortlist(state: State, run: FusedRun) -> Json:
     """The store's probabilities, and for its likeliest labels what the model is to be shown."""
-    options = run.options
+    # The model comes first, so that a missing key doesn't wait for the embedder to load.
+    options, small = run.options, is_small_embedded(run.model.name)
     classifier, prediction = predict(state, run)
     shares = prediction.probabilities
     if options.cascade and shares:
@@ -43,7 +44,7 @@ def shortlist(state: State, run: FusedRun) -> Json:
             return {"outcome": outcome | why}
     count = options.shortlist
     if count is None:
-        count = 0 if is_small_embedded(run.model.name) else _SHORTLIST
+        count = 0 if small else _SHORTLIST
     update = _shown(state, run, prediction, count)
     setup = digest(classifier.key, count, options.reasoning_effort)
     update["material"] |= {"store_says": shares, "setup": setup}

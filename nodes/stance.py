@@ -49,9 +49,13 @@ def thesis_by(model: Model, state: State, run: Run[StanceOptions]) -> Answer:
     answer = run.ask(run.continued(state, question), length=64, shared=True, model=model)
     if answer.cut_off and "\n" not in answer.text:
         return replace(answer, status="truncated")
-    lines = [line for line in answer.text.splitlines() if re.search(r"\w", line)]
+    # A weak model gives the prompt's tags back.
+    untagged = re.sub(r"</?(?:topic|thesis)(?:-\d+)?>", "", answer.text)
+    lines = [line for line in untagged.splitlines() if re.search(r"\w", line)]
+    if answer.status == "ok" and not lines:
+        return replace(answer, status="unparsed")
     # A line that ends in a colon only announces the thesis.
-    first = next((line for line in lines if not line.rstrip("* ").endswith(":")), answer.text)
+    first = next((line for line in lines if not line.rstrip("* ").endswith(":")), untagged)
     return replace(answer, text=re.sub(r"^\W*thesis\W*:", "", first, flags=re.I).strip(' *"“”'))
 
 

@@ -49,7 +49,7 @@ def check(
     settings: SetFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show where a document goes wrong: its fallacies, its persuasion, and a verdict."""
+    """Mark the fallacies and the persuasion in a whole document."""
     options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
     flags = {"quick": quick or None, "sensitivity": sensitivity, "checks": checks}
     options |= {name: value for name, value in flags.items() if value is not None}

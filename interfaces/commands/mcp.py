@@ -20,7 +20,7 @@ def mcp(
     taxonomy: TaxonomyFlag = None,
     settings: SetFlag = None,
 ) -> None:
-    """Serve the five tools to an MCP client, on standard input and output."""
+    """Serve the five tools to an MCP client, over stdio."""
     import asyncio
 
     options = build_options(settings, model=model, store=store, taxonomy=taxonomy)

@@ -13,6 +13,7 @@ from rich.console import Console
 
 from rhetograph.interfaces import check_terminal
 from rhetograph.schemas import CheckResult
+from support.chatting import relayed
 from support.processes import BIN
 from support.reviewer import ARTICLE, INSULT, JUDGE, PLAIN, POPULAR, fenced, judge, reviewer
 from support.server import fault
@@ -169,3 +170,9 @@ def test_the_page_in_a_real_browser(check, tmp_path):
             words, note = (page.locator(s).first.bounding_box() for s in (".words", ".note"))
             assert (note["x"] > words["x"] + words["width"]) == in_margin
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_run_shows_a_finding_in_words(cli, server):
+    server.respond = relayed(reviewer())
+    shown = cli("run", "persuasion_spans", "A brainless parrot.", "--model", "openai:m").out
+    assert "“brainless parrot” A jeer." in shown

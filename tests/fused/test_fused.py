@@ -12,6 +12,7 @@ from rhetograph.models import ScriptedModel
 from rhetograph.models.backend import Reply
 from rhetograph.models.scope import call_scope
 from rhetograph.retrieval import Example
+from rhetograph.schemas import ModelError
 from rhetograph.schemas.results import Usage
 from support import SMALL_MODEL
 from support.fakes import conversation, obliging
@@ -176,3 +177,9 @@ def test_it_runs_on_a_real_model(run):
     result = run(SMALL_MODEL)
     assert (result["label"], result["usage"]["calls"]) == ("ad_populum", 1)
     assert sum(result["probabilities"].values()) == pytest.approx(1)
+
+
+def test_a_missing_key_is_told_before_the_embedder_loads(run, monkeypatch):
+    monkeypatch.setenv("RHETOGRAPH_EMBEDDER", "./no-such-embedder")
+    with pytest.raises(ModelError, match="needs an API key"):
+        run("openai:gpt-5.4-mini", example_store="starter")

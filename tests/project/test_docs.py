@@ -1,24 +1,30 @@
 import re
+import shlex
 import shutil
 
 import pytest
+from jinja2 import ChoiceLoader, DictLoader
 
+from rhetograph.graphs import fallacy
+from rhetograph.graphs.binding import Binding
+from rhetograph.graphs.wiring import wire
+from rhetograph.nodes import prompting
 from support import ROOT
+from support.docs import blocks
+from support.fakes import obliging
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def code_in(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if code_in(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda p: p.name
+)
 def test_its_python_runs(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
-    for number, block in enumerate(code_in(page), 1):
+    for number, block in enumerate(blocks(page, "python"), 1):
         exec(compile(block, f"{page.name}, block {number}", "exec"), names)
 
 
@@ -27,3 +33,27 @@ def test_its_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_scheme_that_the_architecture_page_adds_runs(monkeypatch):
+    (prompt,), (code,) = (blocks("docs/architecture.md", kind) for kind in ("jinja", "py"))
+    templates = prompting._templates
+    loaders = [DictLoader({"fallacy/defend.jinja": prompt}), templates.loader]
+    monkeypatch.setattr(templates, "loader", ChoiceLoader(loaders))
+    names = vars(fallacy).copy()
+    exec(code, names)
+    scheme = names["DEFENCE"]
+    options = scheme.options(model=obliging({"strongest case": "It sells."}), transcript=True)
+    result = wire(Binding(scheme, options)).compile().invoke({"text": "Everyone buys it."})
+    assert result["status"] == "ok"
+    assert [each["step"] for each in result["transcript"]] == ["defend", "classify"]
+
+
+@pytest.mark.slow
+def test_the_commands_of_the_readme_run(cli, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    lines = "".join(blocks("README.md", "sh")).splitlines()
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("rhetograph")]
+    assert [cli(*command[1:]).code for command in commands] == [0] * 4
+    assert (tmp_path / "report.html").exists() and (tmp_path / "labelled.csv").exists()

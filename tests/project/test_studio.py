@@ -10,6 +10,7 @@ from langgraph_sdk import get_sync_client
 from rhetograph.graphs import catalogue
 from support import ROOT, SMALL_MODEL
 from support.chatting import PASTED, SUMMARY, relayed, router
+from support.docs import blocks
 from support.processes import BIN, free_port, serving
 from support.server import FakeServer
 
@@ -105,3 +106,14 @@ def test_the_assistant_streams_and_remembers_but_takes_no_tools(studio, monkeypa
     assert corrected["content"] == "Finding 2 is name calling, not straw man."
     assert "from Python" in say("Hello!", tools=["os:getcwd"])[0]["message"]
     assert "not allowed" in say("Hello!", model="openai:costly")[0]["message"]
+
+
+def test_the_manuals_sdk_code_runs(studio, monkeypatch, capsys):
+    monkeypatch.setattr(studio.model, "respond", relayed(router()))
+    # The page names the default port, which isn't this server's.
+    code = blocks("docs/serving.md", "py")[0].replace("http://127.0.0.1:2024", studio.url)
+    assert studio.url in code
+    names = {}
+    exec(code, names)
+    assert names["result"]["label"] == "ad_populum"
+    assert "1. Ad populum" in capsys.readouterr().out

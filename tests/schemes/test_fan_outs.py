@@ -149,3 +149,14 @@ def test_one_models_winner_is_ahead_of_every_other_label(cast, rule):
     standings = {vote.label: standing(vote.label) for vote in cast if vote.label}
     best = [label for label in standings if standings[label] == max(standings.values())]
     assert winner(cast, rule) == (best[0] if len(best) == 1 else None)
+
+
+@pytest.mark.parametrize(
+    ("reply", "thesis"),
+    [("<topic>", None), ("<thesis>\nZoos should close.\n</thesis>", "Zoos should close.")],
+)
+def test_the_prompts_tags_are_no_thesis(reply, thesis):
+    graph = build("stance_vote", model=obliging({"Write the thesis": reply}))
+    result = graph.invoke({"text": "Cages are cruel.", "topic": "zoos"})
+    assert result["thesis"] == thesis
+    assert sum(vote["status"] == "ok" for vote in result["votes"]) == (4 if thesis else 3)
