@@ -23,7 +23,7 @@ class Results:
 
     def machines(self) -> dict[str, str]:
         """A letter for each kind of hardware."""
-        kinds = sorted({run["hardware"] for run in self.runs.values()})
+        kinds = sorted({run["hardware"] for run in self.runs.values() if "hardware" in run})
         return {kind: chr(ord("A") + index) for index, kind in enumerate(kinds)}
 
     def seconds(self, run: Json) -> str:
@@ -33,6 +33,21 @@ class Results:
         # A text that the data holds twice is still asked once.
         asked = run["n"] - run["usage"]["cached_rows"]
         return f"{run['usage']['wall_seconds'] / asked:.2f} ({self.machines()[run['hardware']]})"
+
+    def gain(self, name: str) -> Json:
+        """In a comparison of two runs, how far the one that its command names first is ahead."""
+        comparison = self.runs[name]
+        scheme, baseline = (self.runs[run] for run in comparison["command"].split()[2:])
+        [data] = comparison["datasets"]
+        [pair], measure = data["pairs"], data["measures"][0]
+        sign = 1 if pair["first"] == scheme["scheme"] else -1
+        return {
+            "scheme": scheme["graph"],
+            "baseline": baseline["graph"],
+            "n": data["n"],
+            "difference": sign * pair["differences"][measure],
+            "interval": sorted(sign * end for end in pair["intervals"][measure]),
+        }
 
     @staticmethod
     def published(suite: str, scheme: str, data: str, *models: str) -> str:

@@ -18,9 +18,11 @@ from pathlib import Path
 
 import psutil
 
+from ..evals import compare
 from ..graphs import build
 from ..schemas.errors import unknown
 from ..schemas.home import data_folder
+from ..schemas.state import Json
 from .cli import app
 
 RESULTS = Path("docs/results")
@@ -35,15 +37,21 @@ def record(name: str) -> None:
     """Make the run of this name, and keep its summary."""
     if (command := planned().get(name)) is None:
         raise unknown("run", name, planned())
-    folder = data_folder("runs") / "benchmarks" / name
+    folders = data_folder("runs") / "benchmarks"
     steps = [shlex.split(step)[1:] for step in command.split(" && ")]
-    steps[-1] += ["--out", str(folder)]
-    for arguments in steps:
+    if steps[0][0] == "compare":
+        summary = compare(*(folders / run for run in steps[0][1:]))
+    else:
+        summary = {"hardware": _hardware()} | _evaluated(steps, folders / name)
+    kept = json.dumps({"command": command} | summary, indent=2)
+    (RESULTS / f"{name}.json").write_text(f"{kept}\n", encoding="utf-8")
+
+
+def _evaluated(steps: list[list[str]], folder: Path) -> Json:
+    for arguments in [*steps[:-1], [*steps[-1], "--out", str(folder)]]:
         if app(arguments, standalone_mode=False):
-            sys.exit(f"The run {name} stopped early. The same command resumes it.")
-    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    kept = {"command": command, "hardware": _hardware()} | summary
-    (RESULTS / f"{name}.json").write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
+            sys.exit(f"The run {folder.name} stopped early. The same command resumes it.")
+    return json.loads((folder / "summary.json").read_text(encoding="utf-8"))
 
 
 def _hardware() -> str:
@@ -63,7 +71,8 @@ def _hardware() -> str:
 def main(names: list[str]) -> None:
     """Each run has a process of its own, or it would find another's prompts already read."""
     if len(names) == 1:
-        build("fallacy_fused").invoke({"text": "This call loads the models, outside the clock."})
+        if "--no-cache" in planned().get(names[0], ""):
+            build("fallacy_fused").invoke({"text": "This loads the models, outside the clock."})
         record(names[0])
         return
     for name in names or [name for name in planned() if not (RESULTS / f"{name}.json").exists()]:

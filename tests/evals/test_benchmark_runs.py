@@ -35,3 +35,22 @@ def test_only_the_rows_that_a_run_asked_itself_are_timed():
     run = next(iter(results.runs.values())) | {"n": 5, "usage": usage}
     assert results.seconds(run | {"command": "rhetograph eval --no-cache"}).startswith("3.00 (")
     assert results.seconds(run | {"command": "rhetograph eval"}) == "not timed"
+
+
+def test_a_gain_is_that_of_the_run_named_first(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    RESULTS.mkdir(parents=True)
+    (tmp_path / "rows.csv").write_text(f"text,label\n{SECRET},ad_populum\nAll do.,ad_populum\n")
+    (RESULTS / "runs.toml").write_text("""
+        right = "rhetograph eval fallacy_zero_shot rows.csv --model openai:any"
+        wrong = "rhetograph eval fallacy_definitions rows.csv --model openai:any"
+        up = "rhetograph compare right wrong"
+        down = "rhetograph compare wrong right"
+    """)
+    record("right")
+    server.respond = lambda _: "Ad hominem"
+    for name in ("wrong", "up", "down"):
+        record(name)
+    up, down = map(Results(RESULTS).gain, ("up", "down"))
+    assert (up["scheme"], up["difference"], up["interval"]) == ("fallacy_zero_shot", 1, [1, 1])
+    assert (down["baseline"], down["difference"]) == ("fallacy_zero_shot", -1)
