@@ -39,7 +39,7 @@ class GuidedOptions(FallacyOptions):
 
 class DirectStanceOptions(StanceOptions):
     prompt: StancePrompt = Field(
-        default="p1",
+        default="p3",
         description="p1: plain topic, word answer. p2: full thesis, letter answer. p3: in the "
         "light of public debate, word answer. p4: plain topic, letter answer.",
     )
