@@ -94,7 +94,7 @@ def disinformation(_: BranchState, run: CheckRun) -> Json:
 def stance(subgraphs: Subgraphs) -> Step:
     def classify(run: CheckRun, part: Json) -> Json:
         inputs = {"text": part["text"], "topic": part["topic"]}
-        # On dev rows, voting gained the default model nothing.
+        # On dev rows, the default model did worse by voting.
         graph = "stance_direct" if is_small_embedded(run.model.name) else "stance_vote"
         return _verdict(subgraphs(run, graph, inputs, explain=run.options.explain))
 
