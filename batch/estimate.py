@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..models.backend import Reply, Request
+from ..models.backends.base import Reply, Request
 from ..models.reply_cache import ReplyCache
 from ..models.scope import call_scope
 from ..schemas.errors import InputError

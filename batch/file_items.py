@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from ..readers.columns import cell_text, find_column, listed, named_column, text_column
-from ..readers.tables import Table
+from ..readers.tables.columns import cell_text, find_column, listed, named_column, text_column
+from ..readers.tables.reading import Table
 from ..schemas.errors import InputError
 from .jobs import Item
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from ..readers.tables import Table
+from ..readers.tables.reading import Table
 from ..schemas.errors import InputError, unknown
 from ..schemas.home import data_folder
 from .engines import on_threads

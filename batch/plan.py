@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
 
 from ..graphs import build
-from ..graphs.registry import scheme_named
+from ..graphs.core.registry import scheme_named
 from ..models.loading import default_model, open_model
 from ..models.prices import cost_of
-from ..retrieval.store import open_store
+from ..retrieval.store.example_store import open_store
 from ..schemas.errors import InputError
 from ..schemas.results import Usage
 from ..schemas.taxonomy import Taxonomy, load_taxonomy

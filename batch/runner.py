@@ -16,7 +16,7 @@ from .journal import Journal, open_journal
 from .output import Output, open_output
 from .plan import Plan, make_plan
 from .progress import Meter
-from .sitting import Sitting
+from .session import Sitting
 from .summary import paid, summarize
 
 DEFAULT_CONCURRENCY = 16

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any, NamedTuple
 
-from ..models.faults import redact
+from ..models.backends.faults import redact
 from ..models.reply_cache import ReplyCache
 from ..models.scope import Gate, call_scope
 from ..schemas.errors import ModelError, RhetographError

@@ -1,7 +1,7 @@
 """Data sets, scores and comparisons."""
 
-from .comparison import compare
 from .datasets import load_dataset
-from .evaluation import evaluate
+from .runs.comparison import compare
+from .runs.evaluation import evaluate
 
 __all__ = ["compare", "evaluate", "load_dataset"]

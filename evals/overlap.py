@@ -7,7 +7,7 @@ from ..retrieval import Example, ExampleStore
 from ..schemas.errors import InputError
 from .datasets import Item, load_dataset
 from .datasets.catalogue import SOURCES
-from .leakage import near_duplicates
+from .scoring.leakage import near_duplicates
 
 
 def overlap(store: ExampleStore) -> dict[str, Any]:

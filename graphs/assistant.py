@@ -8,12 +8,12 @@ from langgraph.graph import END, START
 from ..nodes.assistant import steps
 from ..nodes.assistant.steps import ASSISTANT, AssistantState
 from ..nodes.assistant.thread import Thread
-from ..nodes.step import Run
+from ..nodes.core.steps import Run
 from ..schemas.assistant import AssistantOptions
-from ..schemas.options import ModelOptions
-from .binding import Binding
-from .scheme import Scheme
-from .wiring import Builder, add_step, new_builder
+from ..schemas.options.base import ModelOptions
+from .core.binding import Binding
+from .core.scheme import Scheme
+from .core.wiring import Builder, add_step, new_builder
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool

@@ -9,18 +9,18 @@ from ..nodes.check import fallacies, rhetoric
 from ..nodes.check.branches import BranchState, CheckRun, Report, counted
 from ..nodes.check.merging import merge
 from ..nodes.check.splitting import fetch, split
-from ..nodes.classifier import UNCALIBRATED
-from ..nodes.ends import finish, prepare
-from ..nodes.fused import MODEL_LEADS
-from ..nodes.step import Task
+from ..nodes.core.lifecycle import finish, prepare
+from ..nodes.core.steps import Task
+from ..nodes.fallacy.classifier import UNCALIBRATED
+from ..nodes.fallacy.fused import MODEL_LEADS
 from ..schemas.check import CheckInput, CheckOptions, CheckResult
 from ..schemas.errors import unknown
-from ..schemas.options import ModelOptions
+from ..schemas.options.base import ModelOptions
 from ..schemas.results import Round
-from ..schemas.state import Json
-from .binding import Binding
-from .scheme import Scheme
-from .wiring import Builder, add_step, chain, new_builder
+from ..schemas.state.base import Json
+from .core.binding import Binding
+from .core.scheme import Scheme
+from .core.wiring import Builder, add_step, chain, new_builder
 
 _HANDED_DOWN = (*ModelOptions.model_fields, "taxonomy", "genre", "store")
 _UNCALIBRATED = (UNCALIBRATED, MODEL_LEADS)
@@ -61,7 +61,7 @@ def _wire(binding: Binding) -> Builder:
 
 
 def _check_detector(options: Any) -> None:
-    from .registry import catalogue
+    from .core.registry import catalogue
 
     detectors = [name for name, scheme in catalogue.items() if scheme.task.name == "fallacy"]
     if not options.quick and options.detector not in detectors:
@@ -71,8 +71,8 @@ def _check_detector(options: Any) -> None:
 def _run_graph(run: CheckRun, name: str, inputs: Json, **options: Any) -> Json:
     """The result of another graph, whose calls and warnings count as the check's own."""
     # Imported here, because the catalogue holds this graph too.
-    from .building import build
-    from .registry import catalogue
+    from .core.building import build
+    from .core.registry import catalogue
 
     given = {key: value for key, value in run.options if key in _HANDED_DOWN}
     given |= {"transcript": True, **options}

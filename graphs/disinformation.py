@@ -1,6 +1,7 @@
 """PCoT, and the baselines that its paper compares it with."""
 
-from ..nodes.disinformation import (
+from ..nodes.core.rounds import query_certainty
+from ..nodes.disinformation.pcot import (
     DISINFORMATION,
     answer_question,
     classify_by_method,
@@ -11,10 +12,9 @@ from ..nodes.disinformation import (
     plan_questions,
     rephrase_and_classify,
 )
-from ..nodes.rounds import query_certainty
-from ..schemas.options import ClassifyOptions
-from ..schemas.scheme_options import DisinformationOptions, PcotOptions
-from .scheme import Scheme
+from ..schemas.options.base import ClassifyOptions
+from ..schemas.options.schemes import DisinformationOptions, PcotOptions
+from .core.scheme import Scheme
 
 DIRECT = Scheme(
     name="disinformation_direct",

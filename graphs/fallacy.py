@@ -2,12 +2,20 @@
 
 from dataclasses import replace
 
-from ..nodes.fallacy import FALLACY, analyze, define, extract_premises, reason, route, warm_up
-from ..nodes.rounds import classify, query_certainty
-from ..schemas.options import FallacyOptions
+from ..nodes.core.rounds import classify, query_certainty
+from ..nodes.fallacy.zero_shot import (
+    FALLACY,
+    analyze,
+    define,
+    extract_premises,
+    reason,
+    route,
+    warm_up,
+)
+from ..schemas.options.base import FallacyOptions
+from ..schemas.options.schemes import GuidedOptions, PremisesOptions
 from ..schemas.results import GuidedResult
-from ..schemas.scheme_options import GuidedOptions, PremisesOptions
-from .scheme import Scheme
+from .core.scheme import Scheme
 
 ZERO_SHOT = Scheme(
     name="fallacy_zero_shot",

@@ -1,10 +1,10 @@
 """Our own fallacy schemes: the store's classifier, alone and fused with a model."""
 
-from ..nodes import fused
-from ..nodes.classifier import abstain, classify
-from ..nodes.fallacy import FALLACY
-from ..schemas.fused_options import ClassifierOptions, FusedOptions
-from .scheme import Scheme
+from ..nodes.fallacy import fused
+from ..nodes.fallacy.classifier import abstain, classify
+from ..nodes.fallacy.zero_shot import FALLACY
+from ..schemas.options.fused import ClassifierOptions, FusedOptions
+from .core.scheme import Scheme
 
 STORE = Scheme(
     name="fallacy_store",

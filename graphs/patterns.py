@@ -1,14 +1,15 @@
 """The schemes that show a model what a store holds, and the one that learns it."""
 
-from ..nodes import learning, refining
-from ..nodes.examples import retrieve, sample_examples
-from ..nodes.fallacy import FALLACY
-from ..nodes.lessons import load_definitions, load_guidelines, load_patterns
-from ..nodes.pattern_match import match_pattern, multistep
-from ..nodes.rounds import classify, query_certainty
-from ..nodes.stance import STANCE
+from ..nodes.core.rounds import classify, query_certainty
+from ..nodes.fallacy.pattern_match import match_pattern, multistep
+from ..nodes.fallacy.zero_shot import FALLACY
+from ..nodes.learning import extracting as learning
+from ..nodes.learning import refining
+from ..nodes.retrieval.examples import retrieve, sample_examples
+from ..nodes.retrieval.learned import load_definitions, load_guidelines, load_patterns
+from ..nodes.stance.direct import STANCE
 from ..schemas.learning import LearnOptions
-from ..schemas.store_options import (
+from ..schemas.options.store import (
     DynamicOptions,
     DynamicPatternsOptions,
     DynamicStanceOptions,
@@ -16,7 +17,7 @@ from ..schemas.store_options import (
     LessonOptions,
     PatternMatchOptions,
 )
-from .scheme import Scheme
+from .core.scheme import Scheme
 
 _PAPER = "The patterns paper"
 _WITH_EXPLANATIONS = "1, and 1 for each example that first needs an explanation"
@@ -28,7 +29,7 @@ FEW_SHOT = Scheme(
     task=FALLACY,
     options=FewShotOptions,
     calls=_WITH_EXPLANATIONS,
-    steps=(sample_examples, classify("store/examples"), query_certainty),
+    steps=(sample_examples, classify("retrieval/examples"), query_certainty),
     departures="The patterns paper writes these explanations by hand. Here a model writes those "
     "that the store lacks.",
 )
@@ -39,7 +40,7 @@ LEARNED_DEFINITIONS = Scheme(
     task=FALLACY,
     options=LessonOptions,
     calls="1",
-    steps=(load_definitions, classify("store/definitions"), query_certainty),
+    steps=(load_definitions, classify("retrieval/definitions"), query_certainty),
 )
 PATTERNS = Scheme(
     name="fallacy_patterns",
@@ -48,7 +49,7 @@ PATTERNS = Scheme(
     task=FALLACY,
     options=LessonOptions,
     calls="1",
-    steps=(load_patterns, classify("store/patterns"), query_certainty),
+    steps=(load_patterns, classify("retrieval/patterns"), query_certainty),
 )
 PATTERN_MATCH = Scheme(
     name="fallacy_pattern_match",
@@ -77,7 +78,7 @@ GUIDELINES = Scheme(
     task=FALLACY,
     options=LessonOptions,
     calls="1",
-    steps=(load_guidelines, classify("store/guidelines"), query_certainty),
+    steps=(load_guidelines, classify("retrieval/guidelines"), query_certainty),
 )
 DYNAMIC = Scheme(
     name="fallacy_dynamic",
@@ -86,7 +87,7 @@ DYNAMIC = Scheme(
     task=FALLACY,
     options=DynamicOptions,
     calls=_WITH_EXPLANATIONS,
-    steps=(retrieve, classify("store/examples"), query_certainty),
+    steps=(retrieve, classify("retrieval/examples"), query_certainty),
     departures="The cross-encoder reranks five examples of each label, not all. `masked` replaces "
     "content words by a word list, where the paper uses LOGIC's own masked texts.",
 )
@@ -97,7 +98,7 @@ DYNAMIC_PATTERNS = Scheme(
     task=FALLACY,
     options=DynamicPatternsOptions,
     calls=_WITH_EXPLANATIONS,
-    steps=(retrieve, load_patterns, classify("store/examples_and_patterns"), query_certainty),
+    steps=(retrieve, load_patterns, classify("retrieval/examples_and_patterns"), query_certainty),
 )
 STANCE_DYNAMIC = Scheme(
     name="stance_dynamic",
@@ -106,7 +107,7 @@ STANCE_DYNAMIC = Scheme(
     task=STANCE,
     options=DynamicStanceOptions,
     calls="1",
-    steps=(retrieve, classify("store/stance"), query_certainty),
+    steps=(retrieve, classify("retrieval/stance"), query_certainty),
     departures="The paper only proposes it. Texts are compared together with their topics.",
 )
 LEARN = Scheme(

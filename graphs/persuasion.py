@@ -1,11 +1,11 @@
 """The persuasion schemes of the PCoT paper, and ours that also quotes the words."""
 
-from ..nodes import spans
-from ..nodes.persuasion import PERSUASION, detect_persuasion, detect_strategy, gather
-from ..nodes.rounds import query_certainty
-from ..schemas.options import ClassifyOptions
-from ..schemas.scheme_options import MultitaskOptions, PerStrategyOptions
-from .scheme import Scheme
+from ..nodes.core.rounds import query_certainty
+from ..nodes.persuasion import spans
+from ..nodes.persuasion.strategies import PERSUASION, detect_persuasion, detect_strategy, gather
+from ..schemas.options.base import ClassifyOptions
+from ..schemas.options.schemes import MultitaskOptions, PerStrategyOptions
+from .core.scheme import Scheme
 
 MULTITASK = Scheme(
     name="persuasion_multitask",

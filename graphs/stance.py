@@ -1,11 +1,12 @@
 """The stance schemes."""
 
-from ..nodes import stance, stance_vote
-from ..nodes.rounds import query_certainty
-from ..nodes.stance import STANCE
-from ..schemas.options import StanceOptions
-from ..schemas.scheme_options import DirectStanceOptions, FewShotStanceOptions, VoteOptions
-from .scheme import Scheme
+from ..nodes.core.rounds import query_certainty
+from ..nodes.stance import direct as stance
+from ..nodes.stance import vote as stance_vote
+from ..nodes.stance.direct import STANCE
+from ..schemas.options.base import StanceOptions
+from ..schemas.options.schemes import DirectStanceOptions, FewShotStanceOptions, VoteOptions
+from .core.scheme import Scheme
 
 DIRECT = Scheme(
     name="stance_direct",

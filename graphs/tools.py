@@ -11,14 +11,14 @@ from pydantic import BaseModel, create_model
 
 from ..models.loading import name_of
 from ..models.sizes import is_small_embedded
-from ..nodes.digests import digest
+from ..nodes.assistant.summaries import digest
 from ..schemas.errors import InputError, invalid, unknown
 from ..schemas.inputs import TextInput
-from ..schemas.state import Json
+from ..schemas.state.base import Json
 from ..schemas.taxonomy import load_taxonomy
-from .building import build
-from .registry import scheme_named
-from .scheme import Scheme
+from .core.building import build
+from .core.registry import scheme_named
+from .core.scheme import Scheme
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -182,7 +182,7 @@ def _without_extras(arguments: type[BaseModel]) -> type[BaseModel]:
 
 def _with_link(task: str, given: Json) -> Json:
     """A verdict on the letters of a link would pass for a verdict on its page."""
-    from ..readers.web import is_url
+    from ..readers.documents.web import is_url
 
     if not is_url(given.get("text") or ""):
         return given

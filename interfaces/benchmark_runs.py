@@ -22,7 +22,7 @@ from ..evals import compare
 from ..graphs import build
 from ..schemas.errors import unknown
 from ..schemas.home import data_folder
-from ..schemas.state import Json
+from ..schemas.state.base import Json
 from .cli import app
 
 RESULTS = Path("docs/results")

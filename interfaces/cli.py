@@ -21,7 +21,7 @@ from .commands.overlap import overlap
 from .commands.run import run
 from .commands.schemes import schemes
 from .commands.store import store
-from .console import err, plain
+from .terminal.console import err, plain
 
 app = typer.Typer(
     help="Find fallacies, persuasion, disinformation and stance in text.",
@@ -78,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     except Exception as error:
         if len(flags) < end:
             raise
-        from ..models.faults import redact
+        from ..models.backends.faults import redact
 
         known = isinstance(error, RhetographError)
         message = str(error) if known else f"{type(error).__name__}: {error}. --debug shows more."

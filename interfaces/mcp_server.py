@@ -18,7 +18,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ..graphs.tools import get_tools, schemes_of_tools
-from ..models.faults import redact
+from ..models.backends.faults import redact
 from ..models.scope import call_scope
 from ..schemas.errors import RhetographError, unknown
 from .stopping import stopping_on

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..graphs.description import describe, diagram
-from ..graphs.registry import catalogue
-from ..schemas.options import ClassifyOptions
-from ..schemas.state import Json
+from ..graphs.core.description import describe, diagram
+from ..graphs.core.registry import catalogue
+from ..schemas.options.base import ClassifyOptions
+from ..schemas.state.base import Json
 from .benchmark_page import Results
 
 # Studio and Agent Chat UI, hosted or on this machine. The server's own default is every origin.

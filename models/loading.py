@@ -10,11 +10,11 @@ from pathlib import Path
 from langchain_core.language_models import BaseChatModel
 
 from ..schemas.errors import InputError
-from .backend import Backend, Settings
-from .embedded import EmbeddedBackend, EmbeddedChatModel
+from .backends.base import Backend, Settings
+from .backends.embedded import EmbeddedBackend, EmbeddedChatModel
+from .backends.plain import from_provider, given
 from .local.files import is_repository_name
 from .model import Model
-from .plain import from_provider, given
 
 DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM3-3B"
 
@@ -79,7 +79,7 @@ def _backend(model: object) -> Backend:
     if not isinstance(model, BaseChatModel):
         raise InputError(f"A model is a name or a BaseChatModel, not a {type(model).__name__}.")
     # Looked up rather than imported, which would take two seconds.
-    server = sys.modules.get(f"{__package__}.server")
+    server = sys.modules.get(f"{__package__}.backends.server")
     ours = server and isinstance(model, server.ServerChatModel) and getattr(model, "backend", None)
     return ours or given(model)
 
@@ -95,7 +95,7 @@ def _named(name: str, base_url: str | None, key: str | None) -> Backend:
     if provider == "hf":
         return EmbeddedBackend(rest)
     if provider == "openai":
-        from .server import ServerBackend
+        from .backends.server import ServerBackend
 
         return ServerBackend(rest, base_url, key)
     return from_provider(name)

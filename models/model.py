@@ -10,11 +10,11 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from ..schemas.results import Message, Round, Status, Usage
-from .backend import Backend, Reply, Request, Settings
+from .backends.base import Backend, Reply, Request, Settings
 from .form import Form
-from .logprobs import label_probabilities
+from .parsing.logprobs import label_probabilities
+from .parsing.reading import is_refusal, read, without_thinking
 from .prices import cost_of
-from .reading import is_refusal, read, without_thinking
 from .reply_cache import ReplyCache
 from .scope import current_scope
 

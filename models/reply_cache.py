@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from ..schemas.errors import StoreError
 from ..schemas.home import cache_folder
-from .backend import Reply
+from .backends.base import Reply
 
 FORMAT = 1
 

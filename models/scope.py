@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..schemas.results import Usage
-from .backend import Reply, Request
+from .backends.base import Reply, Request
 from .reply_cache import ReplyCache
 
 

@@ -9,12 +9,12 @@ from functools import cache
 
 import numpy as np
 
-from .encoders import Vectors
-from .layers import MIDDLE_LAYERS
-from .places import STARTER_FOLDER
-from .records import Definition, Example, Pattern, digest
-from .store import ExampleStore
-from .vectors import embed
+from .index.embedders import Vectors
+from .index.layers import MIDDLE_LAYERS
+from .index.vectors import embed
+from .store.example_store import ExampleStore
+from .store.paths import STARTER_FOLDER
+from .store.records import Definition, Example, Pattern, digest
 
 _FILE = STARTER_FOLDER / "vectors-v1.npz"
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from langchain_core.messages import AnyMessage
 from pydantic import BaseModel, Field, PlainValidator, WithJsonSchema
 
-from .options import ModelOptions, TaxonomyOption, taxonomy_field
+from .options.base import ModelOptions, TaxonomyOption, taxonomy_field
+from .options.store import StoreOptions
 from .results import Round, Usage
-from .store_options import StoreOptions
 
 
 def _objects(value: Any) -> tuple[Any, ...] | None:

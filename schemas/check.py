@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
 from .inputs import Subject, text_of_at_most
-from .options import DISTINCT, LISTED, Genre, ModelOptions, TaxonomyOption, taxonomy_field
+from .options.base import DISTINCT, LISTED, Genre, ModelOptions, TaxonomyOption, taxonomy_field
+from .options.store import StoreOptions
 from .results import (
     ConfidenceSource,
     PersuasionResult,
@@ -15,7 +16,6 @@ from .results import (
     StrategyFinding,
     Usage,
 )
-from .store_options import StoreOptions
 from .taxonomy import Taxonomy
 
 MAX_DOCUMENT_CHARACTERS = 200_000

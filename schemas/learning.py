@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from .options import LISTED, ModelOption, ModelOptions, TaxonomyOption
+from .options.base import LISTED, ModelOption, ModelOptions, TaxonomyOption
+from .options.store import StoreOptions
 from .results import Round, Status, Usage
-from .store_options import StoreOptions
 
 
 class LearnInput(BaseModel):

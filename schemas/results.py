@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 from typing_extensions import TypedDict
 
-from .options import StanceLabel, StancePrompt
+from .options.base import StanceLabel, StancePrompt
 
 Status = Literal["ok", "abstained", "unparsed", "refused", "truncated"]
 ConfidenceSource = Literal["logprobs", "stated", "votes", "calibrated"]

@@ -13,10 +13,11 @@ from pydantic import ValidationError
 
 from ..evals.datasets import Dataset, Item, load_dataset
 from ..evals.datasets.catalogue import SOURCES
-from ..readers.columns import find_column
-from ..retrieval import Example, ExampleStore, files
-from ..retrieval.records import wording
-from ..retrieval.store import open_store
+from ..readers.tables.columns import find_column
+from ..retrieval import Example, ExampleStore
+from ..retrieval.store import files
+from ..retrieval.store.example_store import open_store
+from ..retrieval.store.records import wording
 from ..schemas.errors import InputError, StoreError, invalid
 from ..schemas.home import is_name
 from ..schemas.inputs import FallacyInput, StanceInput

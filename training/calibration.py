@@ -6,14 +6,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..classifiers.fusion import Weights, completed
+from ..classifiers.ridge import classifier_of
 from ..evals.datasets import Item
 from ..retrieval import Calibration, ExampleStore
-from ..retrieval.classifier import classifier_of
-from ..retrieval.fusion import Weights, completed
-from ..retrieval.store import open_store
+from ..retrieval.store.example_store import open_store
 from ..schemas.errors import InputError, ModelError
 from ..schemas.results import Usage
-from ..schemas.state import Json
+from ..schemas.state.base import Json
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
 from .held_out import LEAST_ROWS, real_rows
 from .weighing import Opinions, cross_validated, fit, scores_of
@@ -56,7 +56,7 @@ def calibrate(
     `store`, `taxonomy`, `source`, `fits` (weights and cross-validated scores), `usage`, `warnings`.
     """
     from ..graphs import build
-    from ..nodes.parallel import in_parallel
+    from ..nodes.core.parallel import in_parallel
 
     store = open_store(store)
     store.check_writable()
@@ -106,7 +106,7 @@ def _ask(graph: Any, rows: Sequence[Opinions]) -> list[Json]:
     """What `fallacy_fused` knew of each row before it weighed the two sides."""
     from ..models.reply_cache import ReplyCache
     from ..models.scope import call_scope
-    from ..nodes.parallel import in_parallel
+    from ..nodes.core.parallel import in_parallel
 
     def ask(row: Opinions) -> Json:
         return graph.invoke(row.item.inputs, output_keys=["material", "model", "usage"])

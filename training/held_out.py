@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from ..classifiers.ridge import is_model_written
 from ..evals.datasets import Dataset, Item, load_dataset
 from ..evals.datasets.catalogue import SOURCES
 from ..evals.datasets.items import identified
 from ..retrieval import Example, ExampleStore
-from ..retrieval.classifier import is_model_written
-from ..retrieval.records import wording
+from ..retrieval.store.records import wording
 from ..schemas.errors import InputError
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
 

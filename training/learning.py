@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..retrieval import Definition, ExampleStore, Guideline, Pattern
-from ..retrieval.records import Lesson, Record
-from ..retrieval.store import open_store
+from ..retrieval.store.example_store import open_store
+from ..retrieval.store.records import Lesson, Record
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..evals.answers import Answer
+from ..classifiers.fusion import Shares, Weights, evidence, fuse
 from ..evals.datasets import Item
-from ..evals.reliability import calibration
-from ..retrieval.fusion import Shares, Weights, evidence, fuse
+from ..evals.scoring.answers import Answer
+from ..evals.scoring.reliability import calibration
 
 _FOLDS = 5
 # How firmly the weights and the offsets keep to where they start, when the rows are few.

@@ -18,7 +18,7 @@ import typer
 
 from ...graphs import build
 from ...models.loading import DEFAULT_MODEL
-from ...schemas.state import Json
+from ...schemas.state.base import Json
 from ..datasets import load_dataset
 from . import peers
 

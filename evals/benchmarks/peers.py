@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ...models.backend import Reply, Request, Settings
+from ...models.backends.base import Reply, Request, Settings
 from ...models.local.engine import engine_for
 from ...models.local.files import model_folder
 from ...models.model import Model
-from ...models.reading import read
+from ...models.parsing.reading import read
 from ...schemas.results import Usage
 
 # A peer is handed the same opening as our engine, and generates only the label.

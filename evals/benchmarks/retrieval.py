@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from ...retrieval import Example, ExampleStore
-from ...retrieval.vectors import embed_query
+from ...retrieval.index.vectors import embed_query
 from ...schemas.home import cache_folder
 from ..datasets import load_dataset
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...readers import columns as cols
-from ...readers.tables import Row, Table
+from ...readers.tables import columns as cols
+from ...readers.tables.reading import Row, Table
 from ...schemas.errors import InputError, unknown
 from ...schemas.taxonomy import BUILT_IN, Taxonomy, load_taxonomy
 from .items import Dataset, Item, Task, identified

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from .. import console
-from ..console import named_rows, plain, print_json, print_warnings
-from ..flags import (
+from ..terminal import console
+from ..terminal.console import named_rows, plain, print_json, print_warnings
+from ..terminal.interrupts import stopping_cleanly
+from .flags import (
     GraphArgument,
     JsonFlag,
     ModelFlag,
@@ -18,8 +19,7 @@ from ..flags import (
     TaxonomyFlag,
     build_options,
 )
-from ..interrupts import stopping_cleanly
-from ..run_flags import (
+from .run_flags import (
     ConcurrencyFlag,
     MaxCostFlag,
     NoCacheFlag,

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from ...schemas.errors import InputError
-from ..console import out, plain, print_json, print_warnings, showing_progress
-from ..flags import JsonFlag, ModelFlag, SetFlag, TaxonomyFlag, build_options
-from ..result_view import usage_line
-from ..score_sections import Section
-from ..score_view import print_sections
+from ..reports.score_sections import Section
+from ..terminal.console import out, plain, print_json, print_warnings, showing_progress
+from ..terminal.result import usage_line
+from ..terminal.scores import print_sections
+from .flags import JsonFlag, ModelFlag, SetFlag, TaxonomyFlag, build_options
 from .store import NameArgument
 
 _NOT_OPTIONS = {

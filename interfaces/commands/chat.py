@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ...schemas.errors import InputError
-from ..console import out, plain
-from ..flags import ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from ..terminal.console import out, plain
+from .flags import ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
 
 
 def chat(
@@ -25,8 +25,8 @@ def chat(
     """Chat about a text or a link. Threads are kept, and can be resumed."""
     from ...graphs import build
     from ...nodes.assistant.toolbox import host_tools
-    from ..chat_terminal import converse
     from ..chat_threads import open_threads
+    from ..terminal.chat import converse
 
     if sum([thread is not None, resume, listing, delete is not None]) > 1:
         raise InputError("Give only one of --thread, --resume, --list and --delete.")

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...schemas.errors import InputError
-from ..console import err, out, plain, print_json
-from ..flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
-from ..interrupts import stopping_at_once
+from ..terminal.console import err, out, plain, print_json
+from ..terminal.interrupts import stopping_at_once
+from .flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
 
 if TYPE_CHECKING:
-    from ...readers.documents import Document
+    from ...readers.documents.reading import Document
 
 
 def check(
@@ -59,8 +59,8 @@ def check(
 
     from ...graphs import build
     from ...schemas.check import CheckResult
-    from ..check_page import check_page
-    from ..check_terminal import check_view, showing_findings
+    from ..reports.check_page import check_page
+    from ..terminal.check import check_view, showing_findings
 
     graph = build("check", **options)
     inputs = {"text": document.text, "topic": topic}
@@ -93,12 +93,12 @@ def check(
 
 
 def _read(source: str) -> "Document":
-    from ...readers.documents import read_file, read_stream
+    from ...readers.documents.reading import read_file, read_stream
 
     if source == "-":
         return read_stream(sys.stdin.buffer, "standard input")
     if "://" in source:
-        from ...readers.web import read_url
+        from ...readers.documents.web import read_url
 
         # The user typed it, so it may be on their own network.
         return read_url(source, allow_private=True)

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from ...schemas.home import data_folder
-from ..console import print_json, print_warnings
-from ..flags import JsonFlag
-from ..run_flags import flag
-from ..score_sections import comparison_sections, ranking_sections
-from ..score_view import print_sections
+from ..reports.score_sections import comparison_sections, ranking_sections
+from ..terminal.console import print_json, print_warnings
+from ..terminal.scores import print_sections
+from .flags import JsonFlag
+from .run_flags import flag
 
 
 def compare(
@@ -21,9 +21,9 @@ def compare(
     as_json: JsonFlag = False,
 ) -> None:
     """Compare runs on the rows that they share."""
-    from ...evals.comparison import contests, judge
     from ...evals.datasets.items import digest
-    from ..score_page import comparison_page, saving
+    from ...evals.runs.comparison import contests, judge
+    from ..reports.score_page import comparison_page, saving
 
     found = contests(runs)
     comparison = judge(found)

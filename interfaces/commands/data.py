@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ..console import err, out, plain, print_json
-from ..flags import JsonFlag
-from ..score_sections import Section
-from ..score_view import print_sections
+from ..reports.score_sections import Section
+from ..terminal.console import err, out, plain, print_json
+from ..terminal.scores import print_sections
+from .flags import JsonFlag
 
 data = typer.Typer(help="List and download the benchmarks.", no_args_is_help=True)
 

@@ -7,10 +7,12 @@ import typer
 
 from ...schemas.errors import InputError
 from ...schemas.home import data_folder
-from ..console import err, plain, print_json, print_warnings
-from ..flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
-from ..interrupts import stopping_cleanly
-from ..run_flags import (
+from ..reports.score_sections import suite_sections
+from ..terminal.console import err, plain, print_json, print_warnings
+from ..terminal.interrupts import stopping_cleanly
+from ..terminal.scores import print_run, print_sections
+from .flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from .run_flags import (
     ConcurrencyFlag,
     MaxCostFlag,
     NoCacheFlag,
@@ -21,8 +23,6 @@ from ..run_flags import (
     check_options,
     flag,
 )
-from ..score_sections import suite_sections
-from ..score_view import print_run, print_sections
 
 _Text = str | None
 _Texts = list[str] | None
@@ -84,7 +84,7 @@ def evaluate(
     one_run = {"GRAPH": graph, "--store": store, "--taxonomy": taxonomy} | _flags(loading | subject)
 
     if rescore:
-        from ...evals.summary import rescore as score_again
+        from ...evals.scoring.summary import rescore as score_again
 
         others = {"suite": suite, "out": out, "repeats": repeats, "model": model, "set": settings}
         _refuse("--rescore", one_run | _flags(sample | others))
@@ -95,7 +95,7 @@ def evaluate(
         _report_suite(_run_suite(suite, out, options, running, grid), as_json)
     elif graph and dataset:
         from ... import evals
-        from ...evals.trials import rows_for
+        from ...evals.runs.trials import rows_for
 
         _refuse("a single run", {"--only": only})
         check_options(graph, options)
@@ -137,8 +137,8 @@ def _run_suite(
 ) -> dict[str, Any]:
     from ... import training
     from ...evals.datasets.items import digest
-    from ...evals.suite_files import load_suite
-    from ...evals.suite_runs import SuiteRun
+    from ...evals.suites.files import load_suite
+    from ...evals.suites.running import SuiteRun
     from ...models.loading import default_model
 
     suite, model = load_suite(name), options.pop("model", None) or default_model()
@@ -158,8 +158,8 @@ def _run_suite(
 
 
 def _report_run(summary: dict[str, Any], as_json: bool) -> None:
-    from ...evals.runs import read_evaluation
-    from ..score_page import run_page, saving
+    from ...evals.runs.reading import read_evaluation
+    from ..reports.score_page import run_page, saving
 
     answers = read_evaluation(summary["out"]).answers
     with saving(Path(summary["out"]) / "report.html", run_page(summary, answers)):
@@ -173,7 +173,7 @@ def _report_run(summary: dict[str, Any], as_json: bool) -> None:
 
 
 def _report_suite(summary: dict[str, Any], as_json: bool) -> None:
-    from ..score_page import saving, suite_page
+    from ..reports.score_page import saving, suite_page
 
     with saving(Path(summary["out"]) / "report.html", suite_page(summary)):
         if as_json:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ...schemas.errors import InputError
-from ..flags import ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from .flags import ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
 
 
 def mcp(

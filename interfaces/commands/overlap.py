@@ -1,9 +1,9 @@
 """`rhetograph store overlap`: whether a store holds the benchmarks' rows."""
 
-from ..console import out, plain, print_json, print_warnings
-from ..flags import JsonFlag
-from ..score_sections import Section
-from ..score_view import print_sections
+from ..reports.score_sections import Section
+from ..terminal.console import out, plain, print_json, print_warnings
+from ..terminal.scores import print_sections
+from .flags import JsonFlag
 from .store import NameArgument
 
 

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from ...schemas.errors import InputError
-from ..console import out, print_json, showing_progress
-from ..flags import (
+from ..terminal.console import out, print_json, showing_progress
+from ..terminal.result import result_view
+from .flags import (
     GraphArgument,
     JsonFlag,
     ModelFlag,
@@ -16,7 +17,6 @@ from ..flags import (
     TaxonomyFlag,
     build_options,
 )
-from ..result_view import result_view
 
 _MOST_BYTES = 4_000_000
 
@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """Run one graph on one text."""
     from ...graphs import build
-    from ...graphs.registry import scheme_named
+    from ...graphs.core.registry import scheme_named
 
     inputs = scheme_named(graph).task.input.model_fields
     given = {"text": text, "topic": topic, "thesis": thesis, "focus": focus}
@@ -56,7 +56,7 @@ def run(
 
 
 def _standard_input() -> str:
-    from ...readers.decoding import decode
+    from ...readers.text.decoding import decode
 
     data = sys.stdin.buffer.read(_MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
-from ..console import named_rows, out, plain, print_json
-from ..flags import JsonFlag
+from ..terminal.console import named_rows, out, plain, print_json
+from .flags import JsonFlag
 
 
 def schemes(
@@ -17,8 +17,8 @@ def schemes(
     as_json: JsonFlag = False,
 ) -> None:
     """List the graphs, or show one graph's options, source and diagram."""
-    from ...graphs.description import describe, diagram
-    from ...graphs.registry import catalogue, scheme_named
+    from ...graphs.core.description import describe, diagram
+    from ...graphs.core.registry import catalogue, scheme_named
 
     if graph is None:
         if as_json:

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ...schemas.errors import InputError
-from ..console import err, out, plain, print_json, print_warnings
-from ..flags import JsonFlag, ModelFlag, SetFlag, TaxonomyFlag, build_options
+from ..terminal.console import err, out, plain, print_json, print_warnings
+from .flags import JsonFlag, ModelFlag, SetFlag, TaxonomyFlag, build_options
 
 store = typer.Typer(
     help="Keep your own examples, and learn patterns from them.",
@@ -76,7 +76,7 @@ def learn(
 ) -> None:
     """Learn patterns, definitions and guidelines. The same command resumes it."""
     from ...training import learn as learn_into
-    from ..store_view import learned_view
+    from ..terminal.store import learned_view
 
     options = build_options(settings, model=model, taxonomy=taxonomy)
     for reserved in options.keys() & {"store", "labels", "progress"}:
@@ -112,9 +112,9 @@ def show(
 ) -> None:
     """Show what a store holds."""
     from ...retrieval import ExampleStore
-    from ...retrieval.places import store_names
-    from ...retrieval.summary import label_named, summarize
-    from ..store_view import records_view, stores_view, summary_view
+    from ...retrieval.store.paths import store_names
+    from ...retrieval.store.summary import label_named, summarize
+    from ..terminal.store import records_view, stores_view, summary_view
 
     if name is None:
         found = [summarize(ExampleStore(each)) for each in store_names()]
@@ -141,7 +141,7 @@ def remove(
 ) -> None:
     """Remove some records, or with neither --id nor --label the whole store."""
     from ...retrieval import ExampleStore
-    from ...retrieval.summary import label_named
+    from ...retrieval.store.summary import label_named
 
     opened = ExampleStore(name)
     opened.check_writable()

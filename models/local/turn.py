@@ -11,7 +11,7 @@ from llguidance import LLMatcher
 
 from ...schemas.errors import ModelError, PromptTooLongError, RhetographError
 from ...schemas.results import Usage
-from ..backend import Reply, Request
+from ..backends.base import Reply, Request
 from ..fence import fixed_part
 from ..form import Choice, Form, fields_of, object_of
 from ..scope import current_scope

@@ -6,8 +6,8 @@ from typing import Any
 
 from langchain_core.messages import ToolMessage
 
-from ..digests import NOT_THE_FACTS, quoted
 from .pasted import links_in
+from .summaries import NOT_THE_FACTS, quoted
 from .thread import Turn, has_attachment, text_of
 from .toolbox import NOTHING_FOUND, source_of
 

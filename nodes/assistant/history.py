@@ -5,7 +5,7 @@ import re
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from rapidfuzz import fuzz
 
-from ..prompting import render
+from ..core.prompting import render
 from .references import finding_meant
 from .thread import Thread, Turn, text_of
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from ...models.form import Choice, Form, prose
 from ...schemas.assistant import AssistantOptions
 from ...schemas.results import Message
-from ..prompting import render
-from ..step import Run
+from ..core.prompting import render
+from ..core.steps import Run
 from .pasted import Pasted
 from .thread import ANALYSES, Thread, result_of
 from .toolbox import host_tools, query_argument

@@ -9,19 +9,19 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict
 
-from ...models.plain import call_options
+from ...models.backends.plain import call_options
 from ...schemas.assistant import AssistantInput, AssistantOptions, AssistantResult
 from ...schemas.errors import InputError
 from ...schemas.results import Usage
-from ...schemas.state import Json, appended
-from ..step import Run, Step, Task, step
+from ...schemas.state.base import Json, appended
+from ..core.steps import Run, Step, Task, step
 from .closing import has_sources, only_failures
-from .hearing import Hearing, ToolsRefusedError
+from .compose import speak, with_calls
 from .history import prompt_for, resolved
 from .routing import FACTS, brings_text, choose
+from .streamed_reply import Hearing, ToolsRefusedError
 from .thread import ANALYSES, Thread, result_of, text_of
 from .toolbox import host_tools, refusal, run_call
-from .voice import speak, with_calls
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool

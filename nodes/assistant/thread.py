@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
-from ...schemas.state import Json
+from ...schemas.state.base import Json
 from .pasted import Pasted, take_apart
 
 ANALYSES = (

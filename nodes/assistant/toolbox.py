@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from langchain_core.messages import ToolCall, ToolMessage
 from langgraph.errors import GraphBubbleUp
 
-from ...models.faults import redact
+from ...models.backends.faults import redact
 from ...schemas.errors import InputError, unknown
 from .thread import ANALYSES
 

@@ -14,9 +14,9 @@ from ...models.model import Answer
 from ...schemas.check import CheckOptions, Finding
 from ...schemas.errors import ModelError, PromptTooLongError
 from ...schemas.results import WHY_NO_LABEL, Message
-from ...schemas.state import Json
-from ..prompting import render
-from ..step import Run, Step
+from ...schemas.state.base import Json
+from ..core.prompting import render
+from ..core.steps import Run, Step
 
 CheckRun = Run[CheckOptions]
 

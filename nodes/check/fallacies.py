@@ -6,9 +6,9 @@ from functools import partial
 from ...models.form import Choice, Form
 from ...schemas.check import Finding
 from ...schemas.errors import InputError
-from ...schemas.state import Json, State
+from ...schemas.state.base import Json, State
 from ...schemas.taxonomy import NO_FALLACY
-from ..step import Step, step
+from ..core.steps import Step, step
 from .branches import (
     BranchState,
     CheckRun,

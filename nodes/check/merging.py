@@ -4,11 +4,11 @@ from collections import Counter
 
 from ...schemas.check import RHETORIC_ONLY, Finding
 from ...schemas.errors import ModelError
-from ...schemas.state import Json, State
-from ..disinformation import NO_PERSUASION
-from ..overlaps import merge_findings
-from ..spans import strategies_in
-from ..step import step
+from ...schemas.state.base import Json, State
+from ..core.steps import step
+from ..disinformation.pcot import NO_PERSUASION
+from ..persuasion.overlaps import merge_findings
+from ..persuasion.spans import strategies_in
 from .branches import CheckRun
 
 _QUICK = (

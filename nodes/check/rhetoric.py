@@ -9,16 +9,16 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from ...models.form import Choice, Form
 from ...models.sizes import is_small_embedded
+from ...readers.text.passages import PASSAGE_CHARACTERS, parts, whole_sentences
 from ...schemas.check import Finding
-from ...schemas.options import ModelOptions
-from ...schemas.scheme_options import DisinformationOptions
-from ...schemas.state import Json, State
-from ..disinformation import DISINFORMATION
-from ..passages import PASSAGE_CHARACTERS, parts, whole_sentences
-from ..prompting import render
-from ..rounds import verdict
-from ..spans import TECHNIQUES, strategies_in
-from ..step import Step, step
+from ...schemas.options.base import ModelOptions
+from ...schemas.options.schemes import DisinformationOptions
+from ...schemas.state.base import Json, State
+from ..core.prompting import render
+from ..core.rounds import verdict
+from ..core.steps import Step, step
+from ..disinformation.pcot import DISINFORMATION
+from ..persuasion.spans import TECHNIQUES, strategies_in
 from .branches import BranchState, CheckRun, Subgraphs, announce, answered, ask, attempt, chance_of
 from .thresholds import thresholds
 

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from uuid import uuid4
 
-from ...readers.language import language_warning
-from ...schemas.state import Json, State
-from ..passages import Span, parts, passages, surroundings
-from ..spans import PART_CHARACTERS
-from ..step import step
+from ...readers.text.language import language_warning
+from ...readers.text.passages import Span, parts, passages, surroundings
+from ...schemas.state.base import Json, State
+from ..core.steps import step
+from ..persuasion.spans import PART_CHARACTERS
 from .branches import CheckRun
 
 _REACH = 200
@@ -21,7 +21,7 @@ _LEAST_SHARED_WORDS = 3
 @step(when=lambda state, _: state["request"]["url"] is not None)
 def fetch(state: State, run: CheckRun) -> Json:
     """Whoever can call the graph chose this URL, so it gets the guard."""
-    from ...readers.web import read_url
+    from ...readers.documents.web import read_url
 
     document = read_url(state["request"]["url"])
     run.caveats.extend(document.warnings)

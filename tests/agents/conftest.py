@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from rhetograph.readers import web
+from rhetograph.readers.documents import web
 from support.reviewer import ARTICLE
 
 

@@ -123,7 +123,7 @@ def test_an_input_that_changes_during_the_run_stops_it(job):
 def test_two_signals_at_once_do_not_pass_for_a_finished_run(job, monkeypatch):
     job.write(5)
     both = [signal.SIGINT, signal.SIGINT]
-    monkeypatch.setattr("rhetograph.batch.sitting.deferred_signals", lambda: nullcontext(both))
+    monkeypatch.setattr("rhetograph.batch.session.deferred_signals", lambda: nullcontext(both))
     with pytest.raises(KeyboardInterrupt):
         job.run()
 

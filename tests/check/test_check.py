@@ -10,7 +10,7 @@ from langgraph.graph import START, StateGraph
 
 from rhetograph.graphs import build
 from rhetograph.models import ScriptedModel
-from rhetograph.readers import web
+from rhetograph.readers.documents import web
 from rhetograph.schemas import CheckResult, InputError, ModelError
 from support.fakes import Hf, conversation
 from support.reviewer import (

@@ -11,7 +11,7 @@ import pytest
 from langchain_core.messages import convert_to_messages
 from rich.console import Console
 
-from rhetograph.interfaces import check_terminal
+from rhetograph.interfaces.terminal import check as check_terminal
 from rhetograph.schemas import CheckResult
 from support.chatting import relayed
 from support.processes import BIN

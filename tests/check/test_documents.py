@@ -6,8 +6,8 @@ from docx import Document as Word
 from docx.oxml import parse_xml
 from pypdf import PdfReader, PdfWriter
 
-from rhetograph.readers.documents import MAX_BYTES, read_bytes, read_file
-from rhetograph.readers.language import language_warning
+from rhetograph.readers.documents.reading import MAX_BYTES, read_bytes, read_file
+from rhetograph.readers.text.language import language_warning
 from rhetograph.schemas import InputError
 
 FIRST = "The café’s owner said “no” to the plan, and the council will vote on it again in March."

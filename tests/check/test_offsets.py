@@ -4,9 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rhetograph.nodes.overlaps import merge_findings
-from rhetograph.nodes.passages import PASSAGE_CHARACTERS, parts, passages, sentences, surroundings
-from rhetograph.nodes.quotes import find_quote, place_quotes
+from rhetograph.nodes.persuasion.overlaps import merge_findings
+from rhetograph.readers.text.passages import (
+    PASSAGE_CHARACTERS,
+    parts,
+    passages,
+    sentences,
+    surroundings,
+)
+from rhetograph.readers.text.quotes import find_quote, place_quotes
 from rhetograph.schemas.check import Finding
 
 BITS = [

@@ -7,8 +7,8 @@ import threading
 import httpx
 import pytest
 
-from rhetograph.readers import web
-from rhetograph.readers.addresses import is_public
+from rhetograph.readers.documents import web
+from rhetograph.readers.documents.addresses import is_public
 from rhetograph.schemas import InputError
 
 PUBLIC = "93.184.216.34"

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from rhetograph.evals import analyses, bootstrap, load_dataset, metrics, reliability
-from rhetograph.evals.answers import Answer
-from rhetograph.evals.comparison import holm, mcnemar
+from rhetograph.evals import load_dataset
 from rhetograph.evals.datasets import Item
-from rhetograph.evals.leakage import near_duplicates
-from rhetograph.evals.spending import spending
+from rhetograph.evals.runs.comparison import holm, mcnemar
+from rhetograph.evals.scoring import analyses, bootstrap, metrics, reliability
+from rhetograph.evals.scoring.answers import Answer
+from rhetograph.evals.scoring.leakage import near_duplicates
+from rhetograph.evals.scoring.spending import spending
 
 D, N = "disinformation", "not_flagged"
 

@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 
 from rhetograph.evals.datasets.catalogue import SOURCES
-from rhetograph.evals.suite_files import SUITES, load_suite
-from rhetograph.evals.suite_runs import SuiteRun
-from rhetograph.evals.trials import tasks_of
+from rhetograph.evals.runs.trials import tasks_of
+from rhetograph.evals.suites.files import SUITES, load_suite
+from rhetograph.evals.suites.running import SuiteRun
 from rhetograph.graphs import catalogue
 from rhetograph.retrieval import Example, Pattern
 from rhetograph.schemas import InputError

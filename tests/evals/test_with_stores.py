@@ -1,7 +1,7 @@
 import pytest
 
 from rhetograph.evals import compare, evaluate, load_dataset
-from rhetograph.evals.runs import read_evaluation
+from rhetograph.evals.runs.reading import read_evaluation
 from rhetograph.retrieval import Example, ExampleStore
 from rhetograph.schemas import InputError
 from support.fakes import obliging

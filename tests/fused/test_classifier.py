@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from rhetograph.classifiers import ridge as classifier
 from rhetograph.graphs import build
-from rhetograph.retrieval import Example, ExampleStore, classifier
+from rhetograph.retrieval import Example, ExampleStore
 from rhetograph.schemas import InputError
 
 POPULAR = "Everyone buys it, so it must work."

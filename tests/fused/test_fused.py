@@ -9,7 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from rhetograph.graphs import build
 from rhetograph.models import ScriptedModel
-from rhetograph.models.backend import Reply
+from rhetograph.models.backends.base import Reply
 from rhetograph.models.scope import call_scope
 from rhetograph.retrieval import Example
 from rhetograph.schemas import ModelError

@@ -9,10 +9,10 @@ import pytest
 
 from rhetograph.graphs import build
 from rhetograph.retrieval import Definition, Example, ExampleStore, Guideline, Pattern
-from rhetograph.retrieval.encoders import encode
-from rhetograph.retrieval.layers import MIDDLE_LAYERS
-from rhetograph.retrieval.records import wording
+from rhetograph.retrieval.index.embedders import encode
+from rhetograph.retrieval.index.layers import MIDDLE_LAYERS
 from rhetograph.retrieval.starter_vectors import embed_sparingly, starter_texts
+from rhetograph.retrieval.store.records import wording
 from rhetograph.schemas.taxonomy import load_taxonomy
 
 STARTER = ExampleStore()

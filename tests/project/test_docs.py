@@ -6,9 +6,9 @@ import pytest
 from jinja2 import ChoiceLoader, DictLoader
 
 from rhetograph.graphs import fallacy
-from rhetograph.graphs.binding import Binding
-from rhetograph.graphs.wiring import wire
-from rhetograph.nodes import prompting
+from rhetograph.graphs.core.binding import Binding
+from rhetograph.graphs.core.wiring import wire
+from rhetograph.nodes.core import prompting
 from support import ROOT
 from support.docs import blocks
 from support.fakes import obliging

@@ -5,9 +5,8 @@ import pytest
 from rhetograph.interfaces.reference import generated
 from support import ROOT
 
-LAYERS = (
-    "schemas | models retrieval readers | nodes | graphs | batch | evals | training | interfaces"
-)
+LAYERS = """schemas | models readers | retrieval | classifiers | nodes | graphs | batch | evals
+| training | interfaces"""
 ROWS = {folder: row for row, names in enumerate(LAYERS.split("|")) for folder in names.split()}
 
 

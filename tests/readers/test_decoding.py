@@ -1,6 +1,6 @@
 import pytest
 
-from rhetograph.readers.decoding import decode
+from rhetograph.readers.text.decoding import decode
 from rhetograph.schemas import InputError
 
 WESTERN = "The café’s “naïve” claim costs €5…\r\nGröße"

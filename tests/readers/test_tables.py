@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rhetograph.readers.columns import find_column, text_column
-from rhetograph.readers.tables import Table
+from rhetograph.readers.tables.columns import find_column, text_column
+from rhetograph.readers.tables.reading import Table
 from rhetograph.schemas import InputError
 
 HEADER = ["id", "text", "topic"]

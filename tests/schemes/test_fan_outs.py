@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rhetograph.graphs import build
 from rhetograph.models import ScriptedModel
-from rhetograph.nodes.voting import is_tied, winner
+from rhetograph.nodes.stance.rules import is_tied, winner
 from rhetograph.schemas.results import Vote
 from support.fakes import fill, obliging
 

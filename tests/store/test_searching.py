@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 from langchain_core.prompts import FewShotPromptTemplate, PromptTemplate
 
-from rhetograph.retrieval import Example, ExampleStore, Pattern, index, vectors
-from rhetograph.retrieval.masking import mask
+from rhetograph.retrieval import Example, ExampleStore, Pattern
+from rhetograph.retrieval.index import collections as index
+from rhetograph.retrieval.index import vectors
+from rhetograph.retrieval.index.masking import mask
 from rhetograph.schemas import InputError, ModelError, StoreError
 from rhetograph.schemas.home import cache_folder
 

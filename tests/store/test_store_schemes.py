@@ -7,7 +7,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from rhetograph.graphs import build, catalogue, patterns
 from rhetograph.models import ScriptedModel
-from rhetograph.models.backend import Reply
+from rhetograph.models.backends.base import Reply
 from rhetograph.models.scope import call_scope
 from rhetograph.retrieval import Definition, Example, ExampleStore, Guideline, Pattern
 from rhetograph.schemas import InputError

@@ -1,0 +1,1 @@
+"""Evaluation runs: making, reading and comparing them."""

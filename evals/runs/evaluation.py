@@ -1,0 +1,77 @@
+"""Running a graph over labelled rows, and scoring it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...batch.jobs import Job
+from ...schemas.errors import InputError, RhetographError
+from ...schemas.home import data_folder
+from ..datasets import Dataset
+from ..datasets.items import digest, unknown_column
+from ..scoring.summary import rescore
+
+
+def evaluate(
+    graph: str,
+    dataset: str | os.PathLike[str] | Dataset,
+    *,
+    model: Any = None,
+    example_store: Any = None,
+    split: str | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    repeats: int = 1,
+    by: str | Sequence[str] = (),
+    out: str | os.PathLike[str] | None = None,
+    concurrency: int | None = None,
+    max_cost: float | None = None,
+    cache: bool = True,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """The scores of a graph on a benchmark, a labelled file, or what `load_dataset` gave.
+
+    The data sets the taxonomy and genre unless `options` do. The run is kept in the folder `out`,
+    which the summary names: the same call resumes it, or scores it again without asking the model.
+    `by` adds scores by those columns. A run that stops early raises, and gives no scores.
+    """
+    # These import LangGraph, which loading data and comparing runs can do without.
+    from ...batch.runner import run_items, settings_of
+    from .trials import plan_trial, rows_for
+
+    columns = [by] if isinstance(by, str) else by
+    rows = rows_for(
+        graph, dataset, split=split, limit=limit, seed=seed, taxonomy=options.get("taxonomy")
+    )
+    for column in columns:
+        if not any(column in item.columns for item in rows):
+            raise unknown_column(column, (item.columns for item in rows))
+    plan, items, setup = plan_trial(Job(graph, model, example_store, options), rows, seed, repeats)
+    about = setup.model_dump(mode="json")
+    if out is None:
+        name = f"{graph}-{Path(rows.name).stem[:40]}-{digest(settings_of(plan, items, about))[:8]}"
+        out = data_folder("runs") / name
+    folder = Path(out).expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. A run is kept in a folder: choose another output.")
+    ran = run_items(
+        plan,
+        items,
+        folder,
+        about=about,
+        concurrency=concurrency,
+        max_cost=max_cost,
+        cache=cache,
+        overwrite=overwrite,
+        progress=progress,
+    )
+    if ran["done"] < ran["rows"]:
+        why = ran["warnings"][-1] if ran["stopped"] else "Stopped. Run it again to go on."
+        raise RhetographError(
+            f"{why} {ran['done']:,} of {ran['rows']:,} rows are kept in {folder}, "
+            "and are scored when all are done."
+        )
+    return rescore(folder, columns)

@@ -1,0 +1,149 @@
+"""Fitting a graph and a data set together, so that the batch runner can run them."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple, cast, get_args
+
+from pydantic import ValidationError
+
+from ...batch.jobs import Item, Job
+from ...batch.plan import Plan, make_plan
+from ...graphs.core.registry import scheme_named
+from ...schemas.errors import InputError, invalid
+from ...schemas.taxonomy import Taxonomy, load_taxonomy
+from ..datasets import Dataset, Task, load_dataset
+from ..datasets.items import digest
+from ..scoring.answers import stored
+from .adapters import ADAPTERS
+from .reading import Setup
+from .stores import supply_for
+
+MAX_REPEATS = 100
+# Every row keeps its transcript for the report, and none is ever shown its own text.
+_FIXED = {"transcript": True, "exclude_own_text": True}
+
+
+class Trial(NamedTuple):
+    """What the runner needs, and what scoring will need afterwards."""
+
+    plan: Plan
+    items: list[Item]
+    setup: Setup
+
+
+def tasks_of(graph: str) -> tuple[Task, ...]:
+    """The tasks of the data that a graph can be scored on."""
+    if graph in ADAPTERS:
+        return ADAPTERS[graph].tasks
+    task = scheme_named(graph).task.name
+    if task not in get_args(Task):
+        raise InputError(f"{graph} gives no label, so it can't be scored. Choose another graph.")
+    return (cast(Task, task),)
+
+
+def rows_for(graph: str, source: str | os.PathLike[str] | Dataset, **loading: Any) -> Dataset:
+    """The rows to score `graph` on. `loading` holds the keywords of `load_dataset`."""
+    tasks = tasks_of(graph)
+    if isinstance(source, Dataset):
+        if loading.get("split") not in (None, source.split):
+            raise InputError(
+                f"These rows are the {source.split} split. Load the other one instead."
+            )
+        limit = loading.get("limit")
+        rows = source if limit is None else source.sample(limit, loading.get("seed", 0))
+    else:
+        rows = load_dataset(source, task=tasks[0] if len(tasks) == 1 else None, **loading)
+    if rows.task not in tasks:
+        raise InputError(f"{graph} can't be scored on the {rows.task} labels of {rows.name}.")
+    return rows
+
+
+def plan_trial(job: Job, rows: Dataset, seed: int, repeats: int) -> Trial:
+    """Raises `InputError` for whatever would make the run pointless. Asks no model."""
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise InputError(f"The repeats must be from 1 to {MAX_REPEATS}, not {repeats}.")
+    gold = rows.taxonomy
+    if job.graph in ADAPTERS:
+        rows = ADAPTERS[job.graph].prepare(rows)
+    known = scheme_named(job.graph).options.model_fields
+    suited = rows.options | ({"taxonomy": rows.taxonomy} if rows.taxonomy else {})
+    chosen = dict(job.options)
+    options = _among(known, suited) | chosen | _among(known, _FIXED)
+    supply = None
+    if "store" in known:
+        supply = supply_for(rows, options.pop("store", None) or job.example_store)
+    plan = make_plan(replace(job, options=options, example_store=supply and supply.store))
+    _check_inputs(plan, rows)
+
+    near = (supply and supply.near_duplicates(rows.items)) or [None] * len(rows)
+    items = [
+        Item(
+            inputs=item.inputs,
+            columns=stored(item, repeat + 1, duplicate),
+            context=_among(known, {"seed": seed + repeat}),
+            repeat=repeat,
+        )
+        for repeat in range(repeats)
+        for item, duplicate in zip(rows, near, strict=True)
+    ]
+    settings = plan.settings["options"]
+    named = {
+        name: settings[name] for name in sorted(chosen.keys() & settings.keys() - _FIXED.keys())
+    }
+    if supply and (job.example_store or chosen.get("store")):
+        named["store"] = supply.origin
+    notes = [*rows.notes, *(supply.notes if supply else ())]
+    if repeats > 1 and not settings.get("temperature") and "seed" not in known:
+        notes.append("At temperature 0, repeats differ only by the model's own noise.")
+    counts_as: dict[str, str] = {}
+    if gold and "taxonomy" in options:
+        counts_as, note = _across(load_taxonomy(options["taxonomy"]), gold, rows)
+        notes += note
+    setup = Setup(
+        scheme=" ".join([job.graph, *(f"{name}={_brief(value)}" for name, value in named.items())]),
+        dataset=rows.name,
+        split=rows.split,
+        task=rows.task,
+        taxonomy=gold and gold.name,
+        seed=seed,
+        repeats=repeats,
+        groups=rows.groups,
+        notes=tuple(notes),
+        counts_as=counts_as,
+        examples=supply and supply.origin,
+        store_labels=supply.labels(gold) if supply and gold else None,
+    )
+    return Trial(plan, items, setup)
+
+
+def _among(known: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in known}
+
+
+def _check_inputs(plan: Plan, rows: Dataset) -> None:
+    """A few unusable rows are failures of their own, but a run of nothing else is refused."""
+    faults: list[ValidationError] = []
+    for item in rows:
+        try:
+            plan.input.model_validate(item.inputs)
+        except ValidationError as error:
+            faults.append(error)
+        else:
+            return
+    raise invalid(f"rows in {rows.name}", faults[0])
+
+
+def _across(offered: Taxonomy, gold: Taxonomy, rows: Dataset) -> tuple[dict[str, str], list[str]]:
+    """What answers in one taxonomy count as in another, and a note if some rows can't be right."""
+    counts_as = {id: gold.covering(id) or id for id in offered.ids}
+    hopeless = sum(set(item.labels).isdisjoint(counts_as.values()) for item in rows)
+    note = f"{hopeless} rows have a label that the taxonomy {offered.name} can't give."
+    return {id: to for id, to in counts_as.items() if id != to}, [note] if hopeless else []
+
+
+def _brief(value: Any) -> str:
+    """An option in a scheme's name. One that may hold texts goes by its hash."""
+    text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    return digest(value)[:8] if isinstance(value, dict) or len(text) > 60 else text

@@ -1,0 +1,171 @@
+"""Running a suite: every cell of a paper's grid is an ordinary, resumable evaluation."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...graphs import build
+from ...models.loading import open_model
+from ...retrieval import ExampleStore, Pattern
+from ...schemas.errors import InputError, RhetographError, unknown
+from ..datasets import Dataset, load_dataset
+from ..datasets.catalogue import SOURCES
+from ..datasets.items import digest
+from ..runs.evaluation import evaluate
+from ..runs.reading import FORMAT, Evaluation, read_evaluation
+from ..runs.stores import train_store
+from ..runs.trials import rows_for
+from ..scoring import metrics
+from ..scoring.answers import Answer
+from ..scoring.bootstrap import interval
+from ..scoring.summary import save_json
+from .files import Entry, Subset, Suite
+
+
+@dataclass(frozen=True)
+class SuiteRun:
+    """A suite and how to run it. `learn` fills a store of examples with patterns."""
+
+    suite: Suite
+    out: Path
+    model: Any
+    learn: Callable[[ExampleStore], object]
+    only: Sequence[str] = ()
+    """Names of schemes and of data to narrow the grid to."""
+    split: str | None = None
+    limit: int | None = None
+    seed: int = 0
+    repeats: int | None = None
+    max_cost: float | None = None
+    options: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    """Options for every graph, over the suite's own."""
+    running: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    """Further keywords of `evaluate`."""
+    say: Callable[[str], None] = lambda _: None
+
+    def run(self) -> dict[str, Any]:
+        """Run what is missing, and give each figure beside the published ones."""
+        cells = self._cells()
+        data, warnings = self._data([key for _, key in cells])
+        cells = [(entry, key) for entry, key in cells if key in data]
+        # A fault in the last cell should show before the first one is paid for.
+        for entry, key in cells:
+            rows_for(entry.graph or "", data[key])
+            build(entry.graph or "", model=self.model, **self._options(entry))
+        runs: dict[tuple[str, str], Evaluation] = {}
+        for number, (entry, key) in enumerate(cells, 1):
+            self.say(f"[{number}/{len(cells)}] {entry.name} on {key}")
+            spent = sum(run.spent.get("usage", {}).get("cost_usd") or 0 for run in runs.values())
+            runs[entry.name, key] = self._evaluated(entry, key, data[key], spent)
+        warnings += dict.fromkeys(note for run in runs.values() for note in run.setup.notes)
+        if self.limit or self.split or self.repeats or self.options:
+            warnings.append("The rows or settings aren't the paper's, so compare with care.")
+        summary = {
+            "format": FORMAT,
+            "title": self.suite.title,
+            "model": next((run.model for run in runs.values() if run.model), None),
+            "results": list(_results(self.suite, runs)),
+            "warnings": [*self.suite.notes, *warnings],
+        }
+        save_json(self.out / "summary.json", summary)
+        return summary | {"out": str(self.out.absolute())}
+
+    def _cells(self) -> list[tuple[Entry, str]]:
+        suite = self.suite
+        cells = [(e, key) for e in suite.schemes if e.graph for key in e.data or suite.data]
+        schemes = {e.name: e.mean_of or (e.name,) for e in suite.schemes}
+        keys = {key for _, key in cells}
+        for name in set(self.only) - schemes.keys() - keys:
+            raise unknown("scheme or data set of this suite", name, [*schemes, *keys])
+        wanted = {part for name in self.only for part in schemes.get(name, ())} or schemes
+        cells = [c for c in cells if c[0].name in wanted and c[1] in (keys & {*self.only} or keys)]
+        if not cells:
+            raise InputError("The suite doesn't run those schemes on that data. Drop an --only.")
+        return cells
+
+    def _data(self, keys: Sequence[str]) -> tuple[dict[str, Dataset], list[str]]:
+        """The rows under each key. Sets that users must bring are skipped if they aren't there."""
+        data: dict[str, Dataset] = {}
+        skipped: list[str] = []
+        for key in dict.fromkeys(keys):
+            subset = self.suite.subsets.get(key) or Subset(dataset=key)
+            source = SOURCES.get(subset.dataset)
+            if source and source.bring and not source.find():
+                skipped.append(f"{key} was skipped: put {source.bring} at RHETOGRAPH_DATA/{key}.")
+                continue
+            data[key] = load_dataset(
+                subset.dataset, self.split, limit=self.limit, seed=self.seed, labels=subset.labels
+            )
+        if not data:
+            raise InputError(" ".join(skipped))
+        return data, skipped
+
+    def _options(self, entry: Entry) -> dict[str, Any]:
+        return {**self.suite.options, **entry.options, **self.options}
+
+    def _evaluated(self, entry: Entry, key: str, rows: Dataset, spent: float) -> Evaluation:
+        if self.max_cost is not None and spent >= self.max_cost:
+            raise RhetographError("Stopped at the cost limit. Raise it and run again to go on.")
+        store = None
+        if entry.learn_from:
+            train = load_dataset(entry.learn_from, "train")
+            learner = digest([entry.learn_from, open_model(self.model).name])[:8]
+            store = train_store(train, self.out / "stores" / f"{train.name}-{learner}")
+            if not store.records(Pattern):
+                self.say(f"Learning patterns from the train split of {train.name}")
+                self.learn(store)
+        summary = evaluate(
+            entry.graph or "",
+            rows,
+            model=self.model,
+            example_store=store,
+            seed=self.seed,
+            repeats=self.repeats or entry.repeats or self.suite.repeats,
+            out=self.out / f"{entry.name}-{Path(key).name}",
+            max_cost=self.max_cost and self.max_cost - spent,
+            **self.running,
+            **self._options(entry),
+        )
+        run = read_evaluation(summary["out"])
+        # A whole grid's transcripts would fill the memory.
+        slim = [replace(a, result={**a.result, "transcript": None}) for a in run.answers]
+        return replace(run, answers=slim)
+
+
+def _results(suite: Suite, runs: Mapping[tuple[str, str], Evaluation]) -> Iterator[dict[str, Any]]:
+    """A line for each scheme on each data set and pool, wherever all its parts were run."""
+    for entry in suite.schemes:
+        parts = entry.mean_of or (entry.name,)
+        views = {key: ([key], {}) for key in entry.data or suite.data}
+        if not entry.data:
+            views |= {pool: (list(suite.data), where) for pool, where in suite.pools.items()}
+        for view, (keys, where) in views.items():
+            if not all((part, key) in runs for part in parts for key in keys):
+                continue
+            # The parts of a mean are scored like repeats, and the data sets of a pool like one.
+            answers: list[Answer] = [
+                replace(
+                    a, item=replace(a.item, id=key + a.item.id), repeat=a.repeat * len(parts) + at
+                )
+                for at, part in enumerate(parts)
+                for key in keys
+                for a in runs[part, key].answers
+                if where.items() <= a.item.columns.items()
+            ]
+            if answers:
+                task = runs[parts[0], keys[0]].setup.task
+                measure = suite.measure or metrics.measures(answers, task)[0]
+                row = metrics.score_row(answers, [measure])
+                yield {
+                    "scheme": entry.name,
+                    "data": view,
+                    "n": row["n"],
+                    "measure": measure,
+                    "score": row[measure],
+                    "interval": interval(answers, measure),
+                    "baseline": row[f"{measure}_baseline"],
+                    "failed": sum(answer.failed for answer in answers),
+                    "without_near_duplicates": metrics.without_near_duplicates(answers, [measure]),
+                    "published": entry.published.get(view, {}),
+                }

@@ -1,0 +1,1 @@
+"""Declaring, wiring and building a graph. Nothing here knows a task."""

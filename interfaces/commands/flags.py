@@ -1,0 +1,62 @@
+"""The flags that commands share."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from ...schemas.errors import InputError
+
+GraphArgument = Annotated[
+    str, typer.Argument(metavar="GRAPH", help="A graph that `rhetograph schemes` lists.")
+]
+ModelFlag = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        help="openai:NAME, hf:REPO or another provider:name. By default RHETOGRAPH_MODEL, else "
+        "the embedded model.",
+    ),
+]
+StoreFlag = Annotated[
+    str | None, typer.Option("--store", help="The store of examples: a name or a folder.")
+]
+TaxonomyFlag = Annotated[
+    str | None, typer.Option("--taxonomy", help="The fallacy labels: a name or a TOML file.")
+]
+SetFlag = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="OPTION=VALUE", help="Set an option of the graph. Repeatable."),
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def build_options(
+    settings: list[str] | None,
+    *,
+    model: str | None = None,
+    store: str | None = None,
+    taxonomy: str | None = None,
+) -> dict[str, Any]:
+    """The keyword arguments of `build` that these flags stand for."""
+    options: dict[str, Any] = {}
+    for setting in settings or ():
+        name, equals, value = setting.partition("=")
+        name = name.strip().replace("-", "_")
+        if not (name and equals):
+            raise InputError(f"--set takes OPTION=VALUE, as in --set explain=true, not {name!r}.")
+        if name in ("name", "checkpointer", "example_store"):
+            raise InputError(f"Unknown option {name!r}. `rhetograph schemes GRAPH` lists them.")
+        options[name] = _value(name, value)
+    named = {"model": model, "example_store": store, "taxonomy": taxonomy}
+    return options | {name: value for name, value in named.items() if value is not None}
+
+
+def _value(name: str, value: str) -> Any:
+    # Numbers and booleans stay strings, which the option's own type then reads.
+    if value != "null" and not value.startswith(("[", "{")):
+        return value
+    try:
+        return json.loads(value)
+    except ValueError as error:
+        raise InputError(f"The value of {name} starts like JSON, but isn't: {error}.") from None

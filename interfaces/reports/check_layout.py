@@ -1,0 +1,115 @@
+"""A checked document laid out as paragraphs with notes, for the terminal and the page alike."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ...schemas.check import RHETORIC_ONLY, CheckResult, Finding, Unchecked
+from ...schemas.results import percent
+
+_PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*\n))*")
+_VERDICTS = {"disinformation": "Flagged: its rhetoric resembles disinformation"}
+
+
+@dataclass(frozen=True)
+class Note:
+    number: int
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Run:
+    """Words that are all marked alike, how many quotes open with them, and which end there."""
+
+    text: str
+    kinds: tuple[str, ...]
+    opening: int
+    ending: tuple[Note, ...]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    start: int
+    runs: tuple[Run, ...]
+    notes: tuple[Note, ...]
+    unchecked: tuple[Unchecked, ...]
+
+
+@dataclass(frozen=True)
+class Headline:
+    """One line of the summary."""
+
+    title: str
+    outcome: str
+    detail: str | None = None
+
+
+def lay_out(
+    text: str, findings: Sequence[Finding], unchecked: Sequence[Unchecked] = ()
+) -> list[Paragraph]:
+    """The paragraphs of `text`. Findings are numbered in the order given."""
+    notes = [Note(number, finding) for number, finding in enumerate(findings, 1)]
+    paragraphs: list[Paragraph] = []
+    for match in _PARAGRAPH.finditer(text):
+        start, end = match.span()
+        here = [n for n in notes if n.finding.start < end and n.finding.end > start]
+        edges = {edge for note in here for edge in (note.finding.start, note.finding.end)}
+        cuts = sorted({start, end} | {edge for edge in edges if start < edge < end})
+        runs = tuple(_run(text, low, high, here) for low, high in pairwise(cuts))
+        ending = tuple(note for note in here if note.finding.end <= end)
+        missed = tuple(gap for gap in unchecked if gap.start < end and gap.end > start)
+        paragraphs.append(Paragraph(start, runs, ending, missed))
+    return paragraphs
+
+
+def _run(text: str, start: int, end: int, notes: Sequence[Note]) -> Run:
+    over = [note for note in notes if note.finding.start <= start and end <= note.finding.end]
+    kinds = tuple(sorted({note.finding.kind for note in over}))
+    opening = sum(note.finding.start == start for note in over)
+    ending = tuple(note for note in reversed(over) if note.finding.end == end)
+    return Run(text[start:end], kinds, opening, ending)
+
+
+def summarize(result: CheckResult) -> list[Headline]:
+    """What each check came to. One that wasn't made, or failed, never reads as a clean bill."""
+    headlines = [
+        _tally(result, "fallacy", "Fallacies"),
+        _tally(result, "persuasion", "Persuasion"),
+    ]
+    verdicts = {"disinformation": result.disinformation, "stance": result.stance}
+    for check, verdict in verdicts.items():
+        failed = any(gap.check == check for gap in result.unchecked)
+        if verdict and verdict.label:
+            outcome = _VERDICTS.get(verdict.label, verdict.label.replace("_", " ").capitalize())
+            partly = " (partly checked)" if failed else ""
+            sure = "" if verdict.confidence is None else f", {percent(verdict.confidence)}"
+            headlines.append(Headline(check.title(), outcome + sure + partly, verdict.explanation))
+        elif verdict or check == "disinformation":
+            headlines.append(Headline(check.title(), "No verdict" if verdict else "Not checked"))
+    return headlines
+
+
+def _tally(result: CheckResult, kind: str, title: str) -> Headline:
+    if kind not in result.checks:
+        return Headline(title, "Not checked")
+    names = Counter(finding.name for finding in result.findings if finding.kind == kind)
+    outcome = f"{names.total()} found" if names else "None found"
+    if any(gap.check == kind for gap in result.unchecked):
+        outcome = f"{outcome}, but not fully checked" if names else "Not fully checked"
+    listed = [name if count == 1 else f"{name} ({count})" for name, count in names.most_common()]
+    return Headline(title, outcome, ", ".join(listed) or None)
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """A range by its first and last words."""
+    words = text[start:end].split()
+    if len(words) > 12:
+        words = [*words[:6], "…", *words[-5:]]
+    return " ".join(word[:40] for word in words)
+
+
+def caveats(result: CheckResult) -> list[str]:
+    """The warnings, less the one that stands beside the verdict."""
+    return [warning for warning in result.warnings if warning != RHETORIC_ONLY]

@@ -1,0 +1,40 @@
+"""A checked document as one self-contained HTML page."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ...readers.documents.reading import Document
+from ...schemas.check import RHETORIC_ONLY, CheckResult
+from ...schemas.results import percent
+from .check_layout import caveats, excerpt, lay_out, summarize
+
+_LONGEST_HEADLINE = 120
+
+
+def check_page(result: CheckResult, document: Document) -> str:
+    """The page. It loads nothing and runs no script, so it can be passed on as one file."""
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("check.html.jinja").render(
+        result=result,
+        title=document.title or _headline(result.text) or document.source,
+        source=document.source,
+        headlines=summarize(result),
+        rhetoric_only=RHETORIC_ONLY,
+        warnings=caveats(result),
+        paragraphs=lay_out(result.text, result.findings, result.unchecked),
+        excerpt=excerpt,
+        percent=percent,
+    )
+
+
+def _headline(text: str) -> str | None:
+    first, gap, _ = text.partition("\n\n")
+    is_one = gap and len(first) <= _LONGEST_HEADLINE and "\n" not in first and first[-1] != "."
+    return first if is_one else None

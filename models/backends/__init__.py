@@ -1,0 +1,1 @@
+"""The kinds of chat model, each asked in its own way."""

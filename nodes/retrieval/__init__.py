@@ -1,0 +1,1 @@
+"""The steps that fetch examples and patterns."""

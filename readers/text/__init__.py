@@ -1,0 +1,1 @@
+"""Plain text: decoding, sentences, passages and quotes."""

@@ -1,0 +1,72 @@
+"""Embeddings, kept on disk by embedder and text so that no stored text is embedded twice."""
+
+import hashlib
+import math
+import sqlite3
+import sys
+import time
+import zlib
+from collections.abc import Sequence
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ...schemas.home import cache_folder
+from ..store import files
+from .embedders import Vectors, encode, identity
+
+_CHUNK = 256
+_QUIET_SECONDS = 5
+
+
+def embed(texts: Sequence[str], embedder: str) -> Vectors:
+    """One row of unit length for each text. Long jobs show progress on stderr, and resume."""
+    if not texts:
+        return np.zeros((0, 0), dtype=np.float32)
+    path = cache_folder("embeddings") / "v1" / identity(embedder) / "vectors.sqlite3"
+    with files.writing(path.parent):
+        try:
+            return _through(path, texts, embedder)
+        except sqlite3.DatabaseError:
+            path.unlink(missing_ok=True)
+            return _through(path, texts, embedder)
+
+
+def embed_query(text: str, embedder: str) -> Vectors:
+    """The vector of a text that is being judged. It is not written to disk."""
+    return _query(text, embedder, identity(embedder))
+
+
+@lru_cache(maxsize=1024)
+def _query(text: str, embedder: str, identity: str) -> Vectors:
+    return encode([text], embedder)[0]
+
+
+def _through(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
+    keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
+    found: dict[str, Vectors] = {}
+    with closing(sqlite3.connect(path)) as cache:
+        cache.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector, checksum)")
+        for text, key in keys.items():
+            row = cache.execute("SELECT vector, checksum FROM vectors WHERE key = ?", [key])
+            vector, checksum = row.fetchone() or (None, None)
+            if isinstance(vector, bytes) and zlib.crc32(vector) == checksum:
+                found[text] = np.frombuffer(vector, dtype=np.float32)
+        # Texts of like length share a batch with little padding.
+        missing = sorted((text for text in keys if text not in found), key=len)
+        reported = -math.inf
+        for start in range(0, len(missing), _CHUNK):
+            if len(missing) > _CHUNK and time.monotonic() - reported > _QUIET_SECONDS:
+                reported = time.monotonic()
+                print(f"embedding examples, once: {start:,} of {len(missing):,}", file=sys.stderr)
+            chunk = missing[start : start + _CHUNK]
+            found.update(zip(chunk, encode(chunk, embedder), strict=True))
+            blobs = [(keys[text], found[text].tobytes()) for text in chunk]
+            with cache:
+                cache.executemany(
+                    "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
+                    [(key, blob, zlib.crc32(blob)) for key, blob in blobs],
+                )
+    return np.stack([found[text] for text in texts])
