@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...schemas.errors import unknown
 from ...schemas.home import cache_folder
-from . import disinformation, fallacies, persuasion, stance
+from . import disinformation, fallacies, persuasion, prose, stance
 from .items import Item, Task
 
 _LOADERS = {
@@ -34,6 +34,8 @@ class Source(BaseModel):
     rows: dict[str, int] = {}
     bring: str | None = None
     """For a set that can't be redistributed: what the user's path must lead to."""
+    files_of: str | None = None
+    """For another cut of a set's files: that set's name."""
     taxonomy: str | None = None
     options: dict[str, Any] = {}
     groups: tuple[str, ...] = ()
@@ -41,18 +43,23 @@ class Source(BaseModel):
 
     @property
     def loader(self) -> Callable[[Path, str], Iterator[Item]]:
-        """The function of this set's name in its task's module."""
-        return getattr(_LOADERS[self.task], self.name)
+        """The function of this set's name in its task's module, or among the prose."""
+        return getattr(_LOADERS[self.task], self.name, None) or getattr(prose, self.name)
+
+    @property
+    def folder_name(self) -> str:
+        """The name of the folder that holds its files."""
+        return self.files_of or self.name
 
     @property
     def download_folder(self) -> Path:
         """Where `fetch` puts the files."""
-        return cache_folder("datasets") / self.name
+        return cache_folder("datasets") / self.folder_name
 
     def find(self) -> Path | None:
         """The folder with its files: under `RHETOGRAPH_DATA`, else a finished download."""
         local = os.environ.get("RHETOGRAPH_DATA")
-        folders = [Path(local).expanduser() / self.name] if local else []
+        folders = [Path(local).expanduser() / self.folder_name] if local else []
         return next((f for f in (*folders, self.download_folder) if f.is_dir()), None)
 
 

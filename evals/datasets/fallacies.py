@@ -2,6 +2,7 @@
 
 import json
 import re
+import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -90,6 +91,19 @@ def reddit_sahai(folder: Path, split: str) -> Iterator[Item]:
                 spans = _joined(text, row["fallacy_highlighted_indices"], fallacy)
                 columns = {"kind": "fallacious", "accused_of": fallacy}
                 yield Item({"text": text}, (fallacy,), columns, spans=spans)
+
+
+def cmv_adhominem(folder: Path, split: str) -> Iterator[Item]:
+    try:
+        with tarfile.open(folder / "sampled-threads-ah-delta-context3.tar.bz2") as archive:
+            threads = {m.name: file.read() for m in archive if (file := archive.extractfile(m))}
+    except (tarfile.TarError, EOFError) as error:
+        raise ValueError("its archive is damaged") from error
+    for name, thread in sorted(threads.items()):
+        last = json.loads(thread.splitlines()[-1])
+        text = last["body"].strip()
+        if text not in ("", "[removed]", "[deleted]") and in_half(last["link_id"], split):
+            yield Item({"text": text}, ("ad_hominem" if "_ah_" in name else NO_FALLACY,))
 
 
 def _labelled(folder: Path, split: str, taxonomy: str) -> Iterator[tuple[Any, tuple[str, ...]]]:

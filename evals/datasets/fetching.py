@@ -30,7 +30,7 @@ class Pin(NamedTuple):
 def pins(source: Source) -> list[Pin]:
     """The files that make up a benchmark."""
     rows = (Pin(**row) for row in read_csv(_PINS, delimiter="\t"))
-    prefix = f"{source.name}/"
+    prefix = f"{source.folder_name}/"
     return [p._replace(file=p.file.removeprefix(prefix)) for p in rows if p.file.startswith(prefix)]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .files import read_json, read_text
-from .items import Item, Span, in_half
+from .items import Item, Span, digest, in_half
 from .names import strategy_ids, technique_ids
 
 
@@ -32,9 +32,25 @@ def ptc(folder: Path, split: str) -> Iterator[Item]:
         yield replace(item, spans=tuple(span for span in spans if span.start < span.end))
 
 
+def ptc_sentences(folder: Path, split: str) -> Iterator[Item]:
+    for article in ptc(folder, split):
+        columns = {"document": digest(article.text)[:8]}
+        # The articles were published with one sentence a line.
+        for line in re.finditer(r"\S(?:.*\S)?", article.text):
+            start, end = line.span()
+            spans = tuple(
+                Span(max(span.start, start) - start, min(span.end, end) - start, span.label)
+                for span in article.spans
+                if span.start < end and span.end > start
+            )
+            item = persuasion_item(line[0], (span.label for span in spans))
+            yield replace(item, columns=columns, spans=spans)
+
+
 def semeval2021_memes(folder: Path, split: str) -> Iterator[Item]:
     for row in read_json(folder / f"{split.replace('train', 'training')}_set_task1.txt"):
-        yield persuasion_item(row["text"], row["labels"])
+        columns = {"techniques": ",".join(technique_ids(row["labels"]))}
+        yield replace(persuasion_item(row["text"], row["labels"]), columns=columns)
 
 
 def semeval2023(folder: Path, split: str) -> Iterator[Item]:

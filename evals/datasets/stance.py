@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from .files import read_csv, read_json
+from .files import read_csv, read_json, read_text
 from .items import Item, in_half
 from .names import label_ids
 
@@ -27,6 +27,14 @@ def argkp(folder: Path, split: str) -> Iterator[Item]:
         label = {"1": "for", "-1": "against"}[row["stance"]]
         inputs = {"text": row["argument"], "thesis": row["topic"]}
         yield Item(inputs, (label,), {"topic": row["topic"]})
+
+
+def iam(folder: Path, split: str) -> Iterator[Item]:
+    file = "stance_train.txt" if split == "train" else f"claims_{split}.txt"
+    for line in read_text(folder / file).strip().split("\n"):
+        _, topic, text, _, stance = line.rstrip("\r").split("\t")
+        label = {"1": "for", "-1": "against", "0": "no_argument"}[stance]
+        yield Item({"text": text, "thesis": topic}, (label,), {"topic": topic})
 
 
 def ukp(path: Path, split: str) -> Iterator[Item]:

@@ -88,11 +88,11 @@ def test_the_pinned_files_are_the_published_ones_and_are_enough(benchmarks, tmp_
     with (benchmarks / "PROVENANCE.tsv").open(encoding="utf-8") as file:
         published = {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
     for name, source in SOURCES.items():
-        for pin in fetching.pins(source):
+        for pin in [] if source.files_of else fetching.pins(source):
             row = published[f"{name}/{pin.file}"]
             assert pin.sha256 == row["sha256"]
             assert pin.upstream == f"{row['repo']}/{row['commit']}/{row['upstream_path']}"
             (tmp_path / row["file"]).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / row["file"]).symlink_to(benchmarks / row["file"])
         for split, count in list(source.rows.items())[:1]:
-            assert len(load_dataset(name, split, path=tmp_path / name)) == count
+            assert len(load_dataset(name, split, path=tmp_path / source.folder_name)) == count
