@@ -1,3 +1,5 @@
+"""Rows that a classifier can learn. A test file takes a fixture with `store = cued.store`."""
+
 import json
 import random
 import re
@@ -6,7 +8,6 @@ import pytest
 
 from rhetograph.models import ScriptedModel
 from rhetograph.retrieval import Example, ExampleStore
-from rhetograph.schemas.taxonomy import Taxonomy, load_taxonomy
 
 CUES = {
     "ad_hominem": "he is a rude fool so ignore him",
@@ -42,11 +43,6 @@ def rows():
 def oracle():
     """A model that is always right, and gives no probabilities."""
     return ScriptedModel(default=lambda messages: gold_of(messages[-1].text))
-
-
-@pytest.fixture
-def three():
-    return Taxonomy(name="three", labels=tuple(map(load_taxonomy("general").label, CUES)))
 
 
 @pytest.fixture

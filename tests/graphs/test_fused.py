@@ -14,9 +14,11 @@ from rhetograph.models.scope import call_scope
 from rhetograph.retrieval import Example
 from rhetograph.schemas import ModelError
 from rhetograph.schemas.results import Usage
-from support import SMALL_MODEL
+from support import SMALL_MODEL, cued
 from support.fakes import conversation, obliging
 from support.server import completion
+
+store = cued.store
 
 POPULAR = "Everyone buys it, so it must work."
 

@@ -8,6 +8,9 @@ from rhetograph.classifiers import ridge as classifier
 from rhetograph.graphs import build
 from rhetograph.retrieval import Example, ExampleStore
 from rhetograph.schemas import InputError
+from support import cued
+
+store = cued.store
 
 POPULAR = "Everyone buys it, so it must work."
 

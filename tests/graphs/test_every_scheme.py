@@ -18,7 +18,7 @@ from support import SMALL_MODEL
 from support.fakes import conversation, obliging
 
 NAMES = [s.name for module in (fallacy, stance, persuasion, disinformation) for s in module.SCHEMES]
-# It is ours, and needs replies that quote the text: tests/check/test_spans.py has those.
+# It is ours, and needs replies that quote the text: test_spans.py has those.
 NAMES.remove("persuasion_spans")
 TEXT = "Every other school has uniforms by now, so they must be the right choice."
 LABELS = {

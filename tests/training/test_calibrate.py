@@ -10,7 +10,10 @@ from rhetograph.models import ScriptedModel
 from rhetograph.retrieval import Calibration, Example, ExampleStore
 from rhetograph.schemas import InputError, ModelError, StoreError
 from rhetograph.training import add_examples, calibrate
+from support import cued
 from support.server import completion
+
+labelled, oracle, rows, store = cued.labelled, cued.oracle, cued.rows, cued.store
 
 POPULAR = {"text": "Everyone buys it, so it must work."}
 

@@ -1,3 +1,5 @@
+"""The fixtures `store` and `three`, which every test may use."""
+
 import pytest
 
 from rhetograph.retrieval import Example, ExampleStore

@@ -1,3 +1,5 @@
+"""The fixture `site`, which every test may use."""
+
 import httpx
 import pytest
 
