@@ -24,9 +24,9 @@ lint: install
 
 # Makes the runs of docs/results/runs.toml that have no summary yet. It takes hours, and resumes.
 benchmarks: install
-	$(BIN)/python -m rhetograph.interfaces.benchmark_runs
+	$(BIN)/python -m scripts.docs.benchmark_runs
 	$(MAKE) docs
 
 # Rewrites docs/schemes.md, docs/benchmarks.md and langgraph.json.
 docs: install
-	$(BIN)/python -m rhetograph.interfaces.reference
+	$(BIN)/python -m scripts.docs.reference

@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from rhetograph.interfaces.reference import generated
+from scripts.docs.reference import generated
 from support import ROOT
 
 LAYERS = """schemas | models readers | retrieval | classifiers | nodes | graphs | batch | evals

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..evals.suites.files import load_suite
-from ..schemas.state.base import Json
+from rhetograph.evals.suites.files import load_suite
+from rhetograph.schemas.state.base import Json
 
 
 @dataclass(frozen=True)

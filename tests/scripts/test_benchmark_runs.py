@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from rhetograph.interfaces.benchmark_page import Results
-from rhetograph.interfaces.benchmark_runs import RESULTS, planned, record
 from rhetograph.schemas import InputError
+from scripts.docs.benchmark_page import Results
+from scripts.docs.benchmark_runs import RESULTS, planned, record
 from support import ROOT
 
 SECRET = "Everybody in Quillhaven wears one."

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..graphs.core.description import describe, diagram
-from ..graphs.core.registry import catalogue
-from ..schemas.options.base import ClassifyOptions
-from ..schemas.state.base import Json
+from rhetograph.graphs.core.description import describe, diagram
+from rhetograph.graphs.core.registry import catalogue
+from rhetograph.schemas.options.base import ClassifyOptions
+from rhetograph.schemas.state.base import Json
+
 from .benchmark_page import Results
 
 # Studio and Agent Chat UI, hosted or on this machine. The server's own default is every origin.

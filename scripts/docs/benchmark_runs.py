@@ -1,6 +1,6 @@
 """Make the runs behind docs/benchmarks.md, and keep their summaries in docs/results.
 
-    python -m rhetograph.interfaces.benchmark_runs [NAME ...]
+    python -m scripts.docs.benchmark_runs [NAME ...]
 
 Without names it makes every run of docs/results/runs.toml that has no summary yet. An interrupted
 run resumes.
@@ -18,12 +18,12 @@ from pathlib import Path
 
 import psutil
 
-from ..evals import compare
-from ..graphs import build
-from ..schemas.errors import unknown
-from ..schemas.home import data_folder
-from ..schemas.state.base import Json
-from .cli import app
+from rhetograph.evals import compare
+from rhetograph.graphs import build
+from rhetograph.interfaces.cli import app
+from rhetograph.schemas.errors import unknown
+from rhetograph.schemas.home import data_folder
+from rhetograph.schemas.state.base import Json
 
 RESULTS = Path("docs/results")
 

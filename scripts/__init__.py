@@ -1,0 +1,1 @@
+"""What only a checkout needs. Run each from its root, as `python -m scripts.NAME`."""

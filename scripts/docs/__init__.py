@@ -1,0 +1,1 @@
+"""The generated pages of docs/, and the runs behind their figures."""
