@@ -9,17 +9,17 @@ from typing import NamedTuple, Protocol
 from ..models.reply_cache import ReplyCache
 from .plan import Plan
 from .throttle import Reading, Throttle
-from .worker import Outcome, Task, Worker
+from .worker import NumberedItem, Outcome, Worker
 
 
 @dataclass(frozen=True)
 class Limits:
-    """What a sitting may use."""
+    """What a session may use."""
 
     concurrency: int
     budget: float | None
-    dearest: float | None
-    """The cost of the dearest call of earlier sittings."""
+    max_call_cost: float | None
+    """The most that one call of an earlier session cost."""
     cache_file: Path | None
     """The run's own reply cache, if it isn't to use the user's."""
 
@@ -38,7 +38,7 @@ class Running(NamedTuple):
     """A started engine. `run` reports each task's outcome, and returns when none will follow."""
 
     throttle: Control
-    run: Callable[[Iterator[Task], Callable[[Outcome], None]], None]
+    run: Callable[[Iterator[NumberedItem], Callable[[Outcome], None]], None]
 
 
 Engine = Callable[[Plan, Limits], AbstractContextManager[Running]]
@@ -47,7 +47,7 @@ Engine = Callable[[Plan, Limits], AbstractContextManager[Running]]
 @contextmanager
 def on_threads(plan: Plan, limits: Limits) -> Generator[Running]:
     """Rows on threads of this process."""
-    throttle = Throttle(limits.concurrency, limits.budget, limits.dearest)
+    throttle = Throttle(limits.concurrency, limits.budget, limits.max_call_cost)
     # A few spare rows are made ready while the others wait for replies, so no slot stands idle.
     threads = limits.concurrency + limits.concurrency // 4
     with closing(limits.open_cache()) as cache:

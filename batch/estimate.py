@@ -19,7 +19,7 @@ from .plan import Plan
 _SAMPLE = 60
 _CHARACTERS_A_TOKEN = 4
 _TOKENS_A_MESSAGE = 4
-_CAVEAT = (
+_WARNING = (
     "An estimate, at four characters a token and list prices. It leaves out a reasoning model's "
     "hidden tokens, questions asked again, and what caches save."
 )
@@ -53,7 +53,7 @@ def estimate(plan: Plan, items: Items, is_done: Callable[[int], bool]) -> dict[s
         mean = (characters - sum(lengths)) / (len(seen) - len(sample))
         rest = _scaled(usages[1:], lengths[1:], mean, len(seen) - len(sample))
         total = Usage.total([total, rest])
-    warnings = [_CAVEAT]
+    warnings = [_WARNING]
     if unusable:
         warnings.append(f"Rows that would fail as empty, overlong or incomplete: {unusable:,}.")
     return {

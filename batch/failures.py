@@ -33,7 +33,7 @@ class Triage:
             return None
         self._last = error
         self._unreachable += cause == "unreachable"
-        # Rows that fail in every sitting mustn't keep a resumed run from reaching the others.
+        # Rows that fail in every session mustn't keep a resumed run from reaching the others.
         if cause == "unreachable" or record["row"] not in self._failed_before:
             self._streak.append(outcome)
         if len(self._streak) >= _STREAK or self._unreachable >= _STREAK_UNREACHABLE:

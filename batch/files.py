@@ -13,8 +13,8 @@ from .engines import on_threads
 from .estimate import estimate
 from .file_items import FileItems
 from .formats import Layout
-from .jobs import Job
-from .journal import Run
+from .jobs import BatchJob
+from .journal import StoredRun
 from .on_ray import on_ray
 from .output import check_path
 from .plan import Plan, make_plan
@@ -60,7 +60,7 @@ def run_batch(
         raise InputError("The number of workers is for the Ray engine, and must be 1 or more.")
     if out is None and not dry_run:
         raise InputError("Name the output, a .jsonl or .csv file, with --out.")
-    plan = make_plan(Job(graph, model, example_store, options))
+    plan = make_plan(BatchJob(graph, model, example_store, options))
     table = Table(file, [text_column])
     items = FileItems(
         table,
@@ -76,7 +76,7 @@ def run_batch(
         if path.suffix.lower() == ".csv":
             about["layout"] = Layout(input=table.columns, result=_result_columns(plan))
     if dry_run or not path:
-        run = Run(_folder(path)) if path and not overwrite else None
+        run = StoredRun(_folder(path)) if path and not overwrite else None
         same = run if run and not run.changes(settings_of(plan, items, about)) else None
         retry = same.to_retry() if same else set[int]()
         report = estimate(

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 
 @dataclass(frozen=True)
-class Job:
+class BatchJob:
     """A graph, as `build` takes it."""
 
     graph: str
@@ -17,7 +17,11 @@ class Job:
 
 @dataclass(frozen=True)
 class Item:
-    """One row's work. Everything in it must be fit for JSON."""
+    """One row's work. Everything in it must be fit for JSON.
+
+    Stored runs hold a hash of these fields, names and order included. Changing them would make
+    every stopped run look changed.
+    """
 
     inputs: Mapping[str, Any]
     """The graph's input."""

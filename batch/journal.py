@@ -20,7 +20,7 @@ Record = dict[str, Any]
 _SETTINGS, _ROWS = "run.json", "rows.jsonl"
 
 
-class Run:
+class StoredRun:
     """What a run has recorded. Iterating gives its records in the order of the input.
 
     Only each record's place in the file is held in memory. A row that was tried again appears in
@@ -36,7 +36,7 @@ class Run:
         self.settings: dict[str, Any] = stored.get("settings", {})
         self.total: int = stored.get("total", 0)
         self.spent: dict[str, Any] = {}
-        """The usage of every call that was paid for, and the seconds, over all sittings."""
+        """The usage of every call that was paid for, and the seconds, over all sessions."""
         self._places = array("q", [-1]) * self.total
         self._failed: set[int] = set()
         self._retry: set[int] = set()
@@ -97,7 +97,7 @@ class Run:
         self._end += size
 
 
-class Journal(Run):
+class Journal(StoredRun):
     """A run that this process alone may write to. Get one from `open_journal`."""
 
     def __init__(self, folder: Path, file: BinaryIO) -> None:
@@ -119,7 +119,7 @@ class Journal(Run):
         self._load()
 
     def add(self, record: Record, *, retry: bool = False) -> None:
-        """Record a row. With `retry`, the next sitting tries it again."""
+        """Record a row. With `retry`, the next session tries it again."""
         self._append({"record": record, "retry": retry})
 
     def save(self, spent: Mapping[str, Any]) -> None:
@@ -173,11 +173,11 @@ def busy(name: object) -> InputError:
     )
 
 
-def read_run(folder: str | os.PathLike[str]) -> Run:
+def read_run(folder: str | os.PathLike[str]) -> StoredRun:
     """The run in `folder`, as far as it has got. Calls no model, and takes no lock."""
     if not (Path(folder) / _SETTINGS).is_file():
         raise InputError(f"There is no run in {folder}: it has no {_SETTINGS}.")
-    return Run(Path(folder))
+    return StoredRun(Path(folder))
 
 
 def _stored_settings(folder: Path) -> dict[str, Any]:

@@ -12,11 +12,11 @@ from typing import Any
 
 from ..schemas.errors import RhetographError
 from .engines import Limits, Running
-from .jobs import Job
+from .jobs import BatchJob
 from .plan import Plan, make_plan
 from .ray_session import connected
 from .shared_throttle import WAITERS, Leases, SharedThrottle
-from .worker import Outcome, Task, Worker
+from .worker import NumberedItem, Outcome, Worker
 
 # A block is journalled when all its rows end, so it holds only a few rows for each thread.
 _ROWS_A_THREAD = 4
@@ -36,9 +36,9 @@ def on_ray(plan: Plan, limits: Limits, workers: int | None) -> Generator[Running
         threads = ceil(limits.concurrency / workers)
         # It has a thread for all who may wait in it, those of workers that have died included.
         leases = ray.remote(Leases).options(num_cpus=0, max_concurrency=4 * WAITERS * workers + 4)
-        actor = leases.remote((limits.concurrency, limits.budget, limits.dearest))
+        actor = leases.remote((limits.concurrency, limits.budget, limits.max_call_cost))
 
-        def run(tasks: Iterator[Task], report: Callable[[Outcome], None]) -> None:
+        def run(tasks: Iterator[NumberedItem], report: Callable[[Outcome], None]) -> None:
             blocks = list(_blocks(tasks, threads * _ROWS_A_THREAD))
             if not blocks:
                 return
@@ -68,7 +68,7 @@ def on_ray(plan: Plan, limits: Limits, workers: int | None) -> Generator[Running
 
 
 class _RayWorker:
-    def __init__(self, job: Job, limits: Limits, actor: Any, threads: int) -> None:
+    def __init__(self, job: BatchJob, limits: Limits, actor: Any, threads: int) -> None:
         plan = make_plan(job)
         self._worker = Worker(
             plan.graph,
@@ -91,7 +91,7 @@ def _table(column: str, values: list[Any]) -> Any:
     return pyarrow.table({column: pyarrow.array(map(pickle.dumps, values), pyarrow.large_binary())})
 
 
-def _blocks(tasks: Iterator[Task], size: int) -> Iterator[Any]:
+def _blocks(tasks: Iterator[NumberedItem], size: int) -> Iterator[Any]:
     import ray
 
     while block := list(islice(tasks, size)):

@@ -13,13 +13,13 @@ from typing import BinaryIO
 
 from ..schemas.errors import InputError
 from . import formats
-from .journal import Run, append_whole, busy
+from .journal import StoredRun, append_whole, busy
 
 
 class Output:
     """An open output file. Get one from `open_output`."""
 
-    def __init__(self, file: BinaryIO, run: Run, *, new: bool) -> None:
+    def __init__(self, file: BinaryIO, run: StoredRun, *, new: bool) -> None:
         self.new = new
         """Whether the file didn't exist until now."""
         self._file, self._run = file, run
@@ -81,7 +81,7 @@ def check_path(out: Path, source: Path) -> None:
 
 
 @contextmanager
-def open_output(path: Path, run: Run) -> Generator[Output, None, None]:
+def open_output(path: Path, run: StoredRun) -> Generator[Output, None, None]:
     """The file at `path`, created if need be and otherwise untouched."""
     new = not path.exists()
     try:

@@ -16,10 +16,10 @@ from ..retrieval.store.example_store import open_store
 from ..schemas.errors import InputError
 from ..schemas.results import Usage
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
-from .jobs import Job
+from .jobs import BatchJob
 from .journal import Record
 
-# Options that can't change an answer, and so may change between sittings.
+# Options that can't change an answer, and so may change between sessions.
 _INCIDENTAL = ("timeout",)
 
 
@@ -27,7 +27,7 @@ _INCIDENTAL = ("timeout",)
 class Plan:
     """A job that is ready to run."""
 
-    job: Job
+    job: BatchJob
     """The job with its model named and its taxonomy read, so that another machine can build it."""
     graph: Any
     input: type[BaseModel]
@@ -48,7 +48,7 @@ class Plan:
         return [name for name in self.models if cost_of(name, Usage(input_tokens=1)) is None]
 
 
-def make_plan(job: Job) -> Plan:
+def make_plan(job: BatchJob) -> Plan:
     """Raises `InputError` for an unknown graph, model, store or option. Asks no model."""
     scheme = scheme_named(job.graph)
     if "text" not in scheme.task.input.model_fields:

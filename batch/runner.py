@@ -11,12 +11,12 @@ from typing import Any
 from ..models.scope import call_scope
 from ..schemas.errors import InputError, ModelError, RhetographError, StoreError
 from .engines import Engine, Limits, on_threads
-from .jobs import Items, Job
+from .jobs import BatchJob, Items
 from .journal import Journal, open_journal
 from .output import Output, open_output
 from .plan import Plan, make_plan
 from .progress import Meter
-from .session import Sitting
+from .session import Session
 from .summary import paid, summarize
 
 DEFAULT_CONCURRENCY = 16
@@ -24,7 +24,7 @@ MAX_CONCURRENCY = 512
 
 
 def run_items(
-    job: Job | Plan,
+    job: BatchJob | Plan,
     items: Items,
     folder: Path,
     *,
@@ -69,7 +69,7 @@ def run_items(
         ):
             if journal.done:
                 meter.say(f"Resuming: {journal.done:,} of {journal.total:,} rows are recorded.")
-            out_of_money = Sitting(journal, output, meter).run(items, running)
+            out_of_money = Session(journal, output, meter).run(items, running)
         summary = summarize(journal, "max_cost" if out_of_money else None)
     if out_of_money:
         summary["warnings"].append(
@@ -97,10 +97,10 @@ def check_limits(plan: Plan, concurrency: int, max_cost: float | None) -> None:
 
 def settings_of(plan: Plan, items: Items, about: Mapping[str, Any] | None) -> dict[str, Any]:
     """All that decides a run's results. The input counts by its content, not by its file."""
-    digest = hashlib.sha256()
+    content = hashlib.sha256()
     for item in items:
-        digest.update(json.dumps(vars(item)).encode())
-    return {**plan.settings, **(about or {}), "input": digest.hexdigest()}
+        content.update(json.dumps(vars(item)).encode())
+    return {**plan.settings, **(about or {}), "input": content.hexdigest()}
 
 
 def _resumes(

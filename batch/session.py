@@ -1,4 +1,4 @@
-"""One sitting of a run: outcomes go into the journal until the rows end or something stops it."""
+"""One session of a run: outcomes go into the journal until the rows end or something stops it."""
 
 import signal
 import threading
@@ -17,7 +17,7 @@ from .journal import Journal
 from .output import Output
 from .progress import Meter
 from .summary import paid
-from .worker import Outcome, Task
+from .worker import NumberedItem, Outcome
 
 _TICK = 0.2
 # Rows that finish faster than they are written wait, so memory doesn't grow with the file.
@@ -26,7 +26,7 @@ _BACKLOG = 1024
 _GRACE = 10.0
 
 
-class Sitting:
+class Session:
     """Only this object's thread writes to the journal and the output."""
 
     def __init__(self, journal: Journal, output: Output | None, meter: Meter) -> None:
@@ -67,7 +67,7 @@ class Sitting:
             self._events.put(error)
         self._events.put(None)
 
-    def _tasks(self, items: Items) -> Iterator[Task]:
+    def _tasks(self, items: Items) -> Iterator[NumberedItem]:
         for row, item in enumerate(items, 1):
             if row in self._waiting or not self._journal.has(row):
                 yield row, item
@@ -110,8 +110,9 @@ class Sitting:
         reading = running.throttle.read()
         usage = Usage.total([self._paid_before, reading.usage])
         seconds = round(self._seconds_before + time.monotonic() - self._started, 2)
+        # `dearest` is the stored name of `max_call_cost`.
         self._journal.save(
-            {"usage": usage.model_dump(), "seconds": seconds, "dearest": reading.dearest}
+            {"usage": usage.model_dump(), "seconds": seconds, "dearest": reading.max_call_cost}
         )
         if self._output:
             self._output.catch_up(self._waiting)

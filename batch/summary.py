@@ -4,13 +4,13 @@ from collections import Counter
 from typing import Any
 
 from ..schemas.results import Usage
-from .journal import Run
+from .journal import StoredRun
 
 _CAUSES_SHOWN = 5
 
 
-def summarize(run: Run, stopped: str | None) -> dict[str, Any]:
-    """The counts of a run, what was paid for it in all its sittings, and why rows failed."""
+def summarize(run: StoredRun, stopped: str | None) -> dict[str, Any]:
+    """The counts of a run, what was paid for it in all its sessions, and why rows failed."""
     statuses, labels, causes = Counter[str](), Counter[str](), Counter[str]()
     first_rows: dict[str, int] = {}
     for record in run:
@@ -42,6 +42,6 @@ def summarize(run: Run, stopped: str | None) -> dict[str, Any]:
     }
 
 
-def paid(run: Run) -> Usage:
+def paid(run: StoredRun) -> Usage:
     """Every call that was paid for, those of rows that didn't finish included."""
     return Usage.model_validate(run.spent.get("usage", {}))

@@ -11,23 +11,23 @@ _UNPRICED_CALLS = 5
 
 
 class Reading(NamedTuple):
-    """What a throttle has let through in this sitting, and whether it has shut, and why."""
+    """What a throttle has let through in this session, and whether it has shut, and why."""
 
     usage: Usage
     closed: bool
     out_of_money: bool
-    dearest: float | None
+    max_call_cost: float | None
 
 
 class Throttle:
     """Lets `concurrency` calls run at once, and fewer for a while after a rate limit.
 
     With a `budget` in dollars, a call starts only if it and those in flight would fit in it, were
-    each as dear as the dearest so far. The first call goes alone, to learn a price.
+    each to cost `max_call_cost`, the most so far. The first call goes alone, to learn a price.
     """
 
-    def __init__(self, concurrency: int, budget: float | None, dearest: float | None) -> None:
-        self._concurrency, self._budget, self._dearest = concurrency, budget, dearest
+    def __init__(self, concurrency: int, budget: float | None, max_call_cost: float | None) -> None:
+        self._concurrency, self._budget, self._max_call_cost = concurrency, budget, max_call_cost
         lock = threading.Lock()
         self._call_ended, self._slot_freed = threading.Condition(lock), threading.Condition(lock)
         self._calls = self._requests = 0
@@ -83,7 +83,7 @@ class Throttle:
         with self._slot_freed:
             self._limit = min(self._concurrency, self._limit + 1 / self._limit)
             if usage.cost_usd is not None:
-                self._dearest = max(self._dearest or 0, usage.cost_usd)
+                self._max_call_cost = max(self._max_call_cost or 0, usage.cost_usd)
             elif not usage.input_tokens:
                 # A filtered prompt reports no tokens, which doesn't make the total unknown.
                 usage = usage.model_copy(update={"cost_usd": 0})
@@ -96,9 +96,9 @@ class Throttle:
 
     def read(self) -> Reading:
         usage = self._usage
-        if usage.calls and self._dearest is None:
+        if usage.calls and self._max_call_cost is None:
             usage = usage.model_copy(update={"cost_usd": None})
-        return Reading(usage, self._closed, self._out_of_money, self._dearest)
+        return Reading(usage, self._closed, self._out_of_money, self._max_call_cost)
 
     def _close(self) -> None:
         self._closed = True
@@ -110,6 +110,6 @@ class Throttle:
             return True
         if self._usage.cost_usd is None:
             return False
-        if self._dearest is None:
+        if self._max_call_cost is None:
             return not self._calls and self._budget > 0 and self._usage.calls < _UNPRICED_CALLS
-        return self._usage.cost_usd + (self._calls + 1) * self._dearest <= self._budget
+        return self._usage.cost_usd + (self._calls + 1) * self._max_call_cost <= self._budget

@@ -19,7 +19,7 @@ from .throttle import Throttle
 _RESTARTS = 2
 _PAUSE = 1.0
 
-Task = tuple[int, Item]
+NumberedItem = tuple[int, Item]
 
 
 class Outcome(NamedTuple):
@@ -38,7 +38,7 @@ class Worker:
         self._graph, self._blank, self._threads = graph, blank, threads
         self._cache, self._throttle = cache, throttle
 
-    def run(self, tasks: Iterator[Task], report: Callable[[Outcome], None]) -> None:
+    def run(self, tasks: Iterator[NumberedItem], report: Callable[[Outcome], None]) -> None:
         """Report each task's outcome, in any order, until they end or the throttle is closed."""
         lock = threading.Lock()
         faults: list[Exception] = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ...batch.jobs import Job
+from ...batch.jobs import BatchJob
 from ...schemas.errors import InputError, RhetographError
 from ...schemas.home import data_folder
 from ..datasets import Dataset
@@ -49,7 +49,9 @@ def evaluate(
     for column in columns:
         if not any(column in item.columns for item in rows):
             raise unknown_column(column, (item.columns for item in rows))
-    plan, items, setup = plan_trial(Job(graph, model, example_store, options), rows, seed, repeats)
+    plan, items, setup = plan_trial(
+        BatchJob(graph, model, example_store, options), rows, seed, repeats
+    )
     about = setup.model_dump(mode="json")
     if out is None:
         name = f"{graph}-{Path(rows.name).stem[:40]}-{digest(settings_of(plan, items, about))[:8]}"

@@ -16,7 +16,7 @@ from ..datasets.items import digest
 from ..scoring.leakage import near_duplicates
 
 
-class Supply(NamedTuple):
+class EvalStore(NamedTuple):
     """A store, and what a report says of it."""
 
     store: ExampleStore
@@ -40,17 +40,17 @@ class Supply(NamedTuple):
         return tuple(sorted({*known[0], *known[1]}))
 
 
-def supply_for(dataset: Dataset, named: ExampleStore | str | Path | None) -> Supply:
+def store_for(dataset: Dataset, named: ExampleStore | str | Path | None) -> EvalStore:
     """The store that was named, else the data set's train split, else the starter store."""
     if named is not None:
         store = open_store(named)
-        return Supply(store, Path(store.name).name)
+        return EvalStore(store, Path(store.name).name)
     if "train" not in dataset.splits or dataset.task not in ("fallacy", "stance"):
         note = f"{dataset.name} has no train split of examples, so the starter store was used."
-        return Supply(ExampleStore(), "starter", (note,))
+        return EvalStore(ExampleStore(), "starter", (note,))
     train = dataset.reload("train")
     if dataset.split not in ("train", "all"):
-        return Supply(train_store(train), f"the train split of {dataset.name}")
+        return EvalStore(train_store(train), f"the train split of {dataset.name}")
     # A classifier fitted on the very rows that it is scored on couldn't look away from them.
     scored = {wording(item.text) for item in dataset}
     if not (rest := tuple(item for item in train if wording(item.text) not in scored)):
@@ -59,7 +59,7 @@ def supply_for(dataset: Dataset, named: ExampleStore | str | Path | None) -> Sup
             "Give --limit, another --split, or a --store."
         )
     origin = f"the train rows of {dataset.name} that aren't scored"
-    return Supply(train_store(replace(train, items=rest)), origin)
+    return EvalStore(train_store(replace(train, items=rest)), origin)
 
 
 def train_store(train: Dataset, folder: Path | None = None) -> ExampleStore:

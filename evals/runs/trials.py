@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast, get_args
 
 from pydantic import ValidationError
 
-from ...batch.jobs import Item, Job
+from ...batch.jobs import BatchJob, Item
 from ...batch.plan import Plan, make_plan
 from ...graphs.core.registry import scheme_named
 from ...schemas.errors import InputError, invalid
@@ -18,7 +18,7 @@ from ..datasets.items import digest
 from ..scoring.answers import stored
 from .adapters import ADAPTERS
 from .reading import Setup
-from .stores import supply_for
+from .stores import store_for
 
 MAX_REPEATS = 100
 # Every row keeps its transcript for the report, and none is ever shown its own text.
@@ -60,7 +60,7 @@ def rows_for(graph: str, source: str | os.PathLike[str] | Dataset, **loading: An
     return rows
 
 
-def plan_trial(job: Job, rows: Dataset, seed: int, repeats: int) -> Trial:
+def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
     """Raises `InputError` for whatever would make the run pointless. Asks no model."""
     if not 1 <= repeats <= MAX_REPEATS:
         raise InputError(f"The repeats must be from 1 to {MAX_REPEATS}, not {repeats}.")
@@ -71,13 +71,13 @@ def plan_trial(job: Job, rows: Dataset, seed: int, repeats: int) -> Trial:
     suited = rows.options | ({"taxonomy": rows.taxonomy} if rows.taxonomy else {})
     chosen = dict(job.options)
     options = _among(known, suited) | chosen | _among(known, _FIXED)
-    supply = None
+    source = None
     if "store" in known:
-        supply = supply_for(rows, options.pop("store", None) or job.example_store)
-    plan = make_plan(replace(job, options=options, example_store=supply and supply.store))
+        source = store_for(rows, options.pop("store", None) or job.example_store)
+    plan = make_plan(replace(job, options=options, example_store=source and source.store))
     _check_inputs(plan, rows)
 
-    near = (supply and supply.near_duplicates(rows.items)) or [None] * len(rows)
+    near = (source and source.near_duplicates(rows.items)) or [None] * len(rows)
     items = [
         Item(
             inputs=item.inputs,
@@ -92,9 +92,9 @@ def plan_trial(job: Job, rows: Dataset, seed: int, repeats: int) -> Trial:
     named = {
         name: settings[name] for name in sorted(chosen.keys() & settings.keys() - _FIXED.keys())
     }
-    if supply and (job.example_store or chosen.get("store")):
-        named["store"] = supply.origin
-    notes = [*rows.notes, *(supply.notes if supply else ())]
+    if source and (job.example_store or chosen.get("store")):
+        named["store"] = source.origin
+    notes = [*rows.notes, *(source.notes if source else ())]
     if repeats > 1 and not settings.get("temperature") and "seed" not in known:
         notes.append("At temperature 0, repeats differ only by the model's own noise.")
     counts_as: dict[str, str] = {}
@@ -112,8 +112,8 @@ def plan_trial(job: Job, rows: Dataset, seed: int, repeats: int) -> Trial:
         groups=rows.groups,
         notes=tuple(notes),
         counts_as=counts_as,
-        examples=supply and supply.origin,
-        store_labels=supply.labels(gold) if supply and gold else None,
+        examples=source and source.origin,
+        store_labels=source.labels(gold) if source and gold else None,
     )
     return Trial(plan, items, setup)
 

@@ -36,7 +36,7 @@ def save_json(path: Path, value: dict[str, Any]) -> None:
 
 
 def summarize(run: Evaluation, by: Sequence[str] = ()) -> dict[str, Any]:
-    """The run's settings, scores, analyses and caveats. `by` adds scores by those columns."""
+    """The run's settings, scores, analyses and warnings. `by` adds scores by those columns."""
     answers, setup = run.answers, run.setup
     names = metrics.measures(answers, setup.task)
     statuses = dict.fromkeys(_STATUSES, 0) | Counter(answer.status for answer in answers)
@@ -66,7 +66,7 @@ def summarize(run: Evaluation, by: Sequence[str] = ()) -> dict[str, Any]:
         "false_alarms": reliability.false_alarms(answers),
         "usage": usage,
         "analyses": {name: table for name, table in _analyses(run, names, by).items() if table},
-        "warnings": [*setup.notes, *_caveats(answers, usage)],
+        "warnings": [*setup.notes, *_warnings(answers, usage)],
     }
 
 
@@ -94,12 +94,12 @@ def _analyses(run: Evaluation, names: Sequence[str], by: Sequence[str]) -> dict[
     return tables
 
 
-def _caveats(answers: Sequence[Answer], usage: dict[str, Any]) -> list[str]:
-    caveats: list[str] = []
+def _warnings(answers: Sequence[Answer], usage: dict[str, Any]) -> list[str]:
+    warnings: list[str] = []
     if (rows := metrics.item_count(answers)) < _FEW_ROWS:
-        caveats.append(f"With only {rows} rows the scores are rough, and so are their intervals.")
+        warnings.append(f"With only {rows} rows the scores are rough, and so are their intervals.")
     if partly := usage["partly_cached_rows"]:
-        caveats.append(
+        warnings.append(
             f"{partly} rows had some of their replies from a cache, so the usage of a row is a "
             "lower bound."
         )
@@ -109,4 +109,4 @@ def _caveats(answers: Sequence[Answer], usage: dict[str, Any]) -> list[str]:
             texts[warning].add(answer.item.text)
     # A warning that only one text got may quote that text.
     shared = sorted((w for w in texts if len(texts[w]) > 1), key=lambda w: -len(texts[w]))
-    return caveats + [f"On {len(texts[w])} texts: {w}" for w in shared[:10]]
+    return warnings + [f"On {len(texts[w])} texts: {w}" for w in shared[:10]]

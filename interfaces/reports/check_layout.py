@@ -20,7 +20,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Run:
+class Segment:
     """Words that are all marked alike, how many quotes open with them, and which end there."""
 
     text: str
@@ -32,7 +32,7 @@ class Run:
 @dataclass(frozen=True)
 class Paragraph:
     start: int
-    runs: tuple[Run, ...]
+    segments: tuple[Segment, ...]
     notes: tuple[Note, ...]
     unchecked: tuple[Unchecked, ...]
 
@@ -57,19 +57,19 @@ def lay_out(
         here = [n for n in notes if n.finding.start < end and n.finding.end > start]
         edges = {edge for note in here for edge in (note.finding.start, note.finding.end)}
         cuts = sorted({start, end} | {edge for edge in edges if start < edge < end})
-        runs = tuple(_run(text, low, high, here) for low, high in pairwise(cuts))
+        segments = tuple(_segment(text, low, high, here) for low, high in pairwise(cuts))
         ending = tuple(note for note in here if note.finding.end <= end)
         missed = tuple(gap for gap in unchecked if gap.start < end and gap.end > start)
-        paragraphs.append(Paragraph(start, runs, ending, missed))
+        paragraphs.append(Paragraph(start, segments, ending, missed))
     return paragraphs
 
 
-def _run(text: str, start: int, end: int, notes: Sequence[Note]) -> Run:
+def _segment(text: str, start: int, end: int, notes: Sequence[Note]) -> Segment:
     over = [note for note in notes if note.finding.start <= start and end <= note.finding.end]
     kinds = tuple(sorted({note.finding.kind for note in over}))
     opening = sum(note.finding.start == start for note in over)
     ending = tuple(note for note in reversed(over) if note.finding.end == end)
-    return Run(text[start:end], kinds, opening, ending)
+    return Segment(text[start:end], kinds, opening, ending)
 
 
 def summarize(result: CheckResult) -> list[Headline]:

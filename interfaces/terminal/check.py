@@ -43,10 +43,12 @@ def check_view(result: CheckResult) -> RenderableType:
 def _rows(paragraph: Paragraph) -> Iterator[RenderableType]:
     """Brackets and numbers mark each quote, so that nothing is lost without colour."""
     words = Text()
-    for run in paragraph.runs:
-        words.append("[" * run.opening, "bold")
-        words.append_text(plain(run.text, " ".join(_MARKS[kind] for kind in run.kinds[::-1])))
-        for note in run.ending:
+    for segment in paragraph.segments:
+        words.append("[" * segment.opening, "bold")
+        words.append_text(
+            plain(segment.text, " ".join(_MARKS[kind] for kind in segment.kinds[::-1]))
+        )
+        for note in segment.ending:
             words.append(f"]({note.number})", _NAMES[note.finding.kind])
     yield words
     notes = Table.grid(padding=(0, 1))

@@ -113,7 +113,7 @@ def test_a_dead_server_fails_even_a_short_run(job, monkeypatch):
         job.run()
 
 
-def test_the_cost_limit_is_kept_over_all_sittings(job, cli):
+def test_the_cost_limit_is_kept_over_all_sessions(job, cli):
     job.write(30)
     job.answer(lambda _: completion("ad_populum", prompt_tokens=100_000))
     first = job.run(max_cost=0.5)

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from rhetograph.batch.jobs import Item, Job
+from rhetograph.batch.jobs import BatchJob, Item
 from rhetograph.batch.journal import read_run
 from rhetograph.batch.runner import run_items
 from rhetograph.retrieval import Example, ExampleStore
@@ -166,7 +166,7 @@ def test_items_in_memory_have_their_own_context_and_repeat(server, tmp_path):
         Item(inputs, context={"temperature": 1}),
         Item(inputs),
     ]
-    run_items(Job("fallacy_zero_shot", "openai:m"), items, tmp_path, about={"split": "dev"})
+    run_items(BatchJob("fallacy_zero_shot", "openai:m"), items, tmp_path, about={"split": "dev"})
     assert sorted(request["temperature"] for request in server.requests) == [0, 0, 1]
     assert "secret" not in json.dumps(server.requests)
     run = read_run(tmp_path)
