@@ -5,7 +5,7 @@ said without any given example, which sets its sharpness and lets an example be 
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 
 from ..retrieval.index.embedders import DEFAULT_EMBEDDER, identity
 from ..retrieval.index.layers import MIDDLE_LAYERS
+from ..retrieval.index.shipped import embed_sparingly
 from ..retrieval.index.vectors import embed_query
-from ..retrieval.starter_vectors import embed_sparingly
 from ..retrieval.store.example_store import ExampleStore
 from ..retrieval.store.records import Definition, Example, Pattern, digest, passage, wording
 from ..retrieval.store.search import Match
 from ..schemas.taxonomy import Taxonomy
+from .nearest import Neighbours
 
 Array = NDArray[Any]
 
@@ -42,10 +43,13 @@ _fitting = threading.Lock()
 
 @dataclass(frozen=True)
 class Prediction:
-    """For each label that the store has examples of: its probability, and its nearest example."""
+    """For each label that the store has examples of: its probability, and its nearest example.
+
+    An example is looked up, in Chroma, only when it is read.
+    """
 
     probabilities: dict[str, float]
-    nearest: dict[str, Match[Example]]
+    nearest: Mapping[str, Match[Example]]
 
 
 class Classifier:
@@ -54,7 +58,11 @@ class Classifier:
     def __init__(self, store: ExampleStore, taxonomy: Taxonomy, embedder: str) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        by_label = store.by_label(Example, taxonomy)
+        # Fitting is no look-up, so it reads the store's file and leaves Chroma closed.
+        by_label: dict[str, list[Example]] = {}
+        for example in store.records(Example):
+            if label := taxonomy.covering(example.label):
+                by_label.setdefault(label, []).append(example)
         self.labels = tuple(label for label in taxonomy.ids if label in by_label)
         self.stored = sum(map(len, by_label.values()))
         self.examples = _at_most(MOST_EXAMPLES, [by_label[label] for label in self.labels])
@@ -69,7 +77,6 @@ class Classifier:
         self._counts_as = np.array(
             [[taxonomy.covering(str(c)) == label for label in self.labels] for c in classes]
         )
-        self._members = self._counts_as[targets[: len(self.examples)]]
         self._wordings = np.array([hash(wording(example.text)) for example in self.examples])
         self._embedder = embedder
         vectors = embed_sparingly(texts, embedder)
@@ -82,6 +89,11 @@ class Classifier:
         )
         self._terms = self._words.fit_transform(texts).T.tocsr().astype(np.float32)
         self._fit(self._similarities(texts, vectors), targets)
+        name = f"classifier-{digest(identity(embedder), taxonomy.name, self.labels)}"
+        labels = [self.labels[at] for at in self._counts_as.argmax(axis=1)[targets]]
+        self._neighbours = Neighbours(
+            store.folder, name, self.key, self.examples, labels[: len(self.examples)], self._vectors
+        )
 
     def predict(
         self, text: str, focus: Sequence[str] | None = None, *, exclude_own_text: bool = False
@@ -90,22 +102,24 @@ class Classifier:
         if len(self.labels) < 2:
             return Prediction({}, {})
         query = passage(text, None, focus)
-        similarity = self._similarities([query], embed_query(query, self._embedder)[None])[0]
+        vector = embed_query(query, self._embedder)[None]
+        similarity = self._similarities([query], vector)[0]
         scores = similarity @ self._weights
-        closeness = similarity[: len(self.examples)] / (_EMBEDDING_WEIGHT + _WORDS_WEIGHT)
+        hidden: set[int] = set()
         if exclude_own_text:
             own = np.flatnonzero(self._wordings == hash(wording(text)))
             lent = np.linalg.solve(self._inverse[np.ix_(own, own)], self._weights[own])
             scores -= self._inverse[own] @ similarity @ lent
-            closeness[own] = 0
+            hidden.update(own.tolist())
         shares = _softmax(self._sharpness * scores.astype(np.float64)) @ self._counts_as
-        by_label = closeness[:, None] * self._members
-        nearest = {
-            label: Match(self.examples[row], label, float(by_label[row, column]))
-            for column, label in enumerate(self.labels)
-            if by_label[row := int(by_label[:, column].argmax()), column] > 0
-        }
+        closeness = similarity / (_EMBEDDING_WEIGHT + _WORDS_WEIGHT)
+        nearest = self._neighbours.of(self._standardized(vector)[0], closeness, hidden)
         return Prediction(dict(zip(self.labels, shares.clip(0, 1).tolist(), strict=True)), nearest)
+
+    def closeness(self, text: str) -> Array:
+        """Its similarity of `text` to each of its examples, from 0 to 1."""
+        similarity = self._similarities([text], embed_query(text, self._embedder)[None])[0]
+        return similarity[: len(self.examples)] / (_EMBEDDING_WEIGHT + _WORDS_WEIGHT)
 
     def _standardized(self, vectors: Array) -> Array:
         scaled = (vectors - self._centre) / self._scale

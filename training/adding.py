@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from ..evals.datasets import Dataset, Item, load_dataset
 from ..evals.datasets.catalogue import SOURCES
+from ..evals.datasets.names import UnknownLabelError
 from ..readers.tables.columns import find_column
 from ..retrieval import Example, ExampleStore
 from ..retrieval.store import files
@@ -24,6 +25,15 @@ from ..schemas.inputs import FallacyInput, StanceInput
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
 
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+
+_OWN_LABELS = """
+To bring labels of your own, define two or more in a file such as labels.toml, and add
+--taxonomy labels.toml (in Python, taxonomy="labels.toml"). The store keeps a copy.
+
+  [[labels]]
+  id = "false_urgency"
+  definition = "Presses for a decision with a deadline that has no bearing on it."
+"""
 
 
 def add_examples(
@@ -51,7 +61,12 @@ def add_examples(
             return add_examples(store, rows, taxonomy=taxonomy, topic=topic, path=path, **columns)
     if source not in SOURCES and files.is_store(Path(source)):
         return _add_export(store, Path(source))
-    dataset = _train_split(store, source, taxonomy, text_column, label_column, path)
+    try:
+        dataset = _train_split(store, source, taxonomy, text_column, label_column, path)
+    except InputError as error:
+        if source in SOURCES or not isinstance(error.__cause__, UnknownLabelError):
+            raise
+        raise InputError(f"{error}{_OWN_LABELS.rstrip()}") from error
     examples = [_example(dataset, row, item, topic) for row, item in enumerate(dataset, 1)]
     added = store.add(examples, taxonomy=dataset.taxonomy)
     warnings = [*_notes(dataset), *_conflicts(store, examples)]
@@ -90,7 +105,8 @@ def _train_split(
         try:
             dataset = load("all", path=path)
         except InputError as other:
-            raise (other if "stance label" in str(other) else fault) from None
+            chosen = other if "stance label" in str(other) else fault
+            raise chosen from chosen.__cause__
         if dataset.task == "fallacy":
             raise
     _check_task(dataset.name, dataset.task)
@@ -112,8 +128,8 @@ def _check_benchmark(name: str, taxonomy: str | Path | Taxonomy | None) -> None:
 def _check_task(name: str, task: str) -> None:
     if task not in ("fallacy", "stance"):
         raise InputError(
-            f"{name} has {task} labels, and a store holds fallacy and stance examples. "
-            "If these are fallacies of your own, give their taxonomy."
+            f"{name} has {task} labels, and a store holds fallacy and stance examples."
+            f"{_OWN_LABELS.rstrip()}"
         )
 
 

@@ -1,6 +1,7 @@
 """The two places where Chroma runs: in this process, or on a server."""
 
 import json
+import logging
 import os
 import shutil
 import tempfile
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock
 
-from ...schemas.errors import StoreError
+from ...schemas.errors import RhetographError, StoreError
 from ...schemas.home import cache_folder
 from ..store import files
 
@@ -31,11 +32,19 @@ def server_url() -> str | None:
     return os.environ.get(URL_VARIABLE) or None
 
 
+def is_chroma_failure(error: BaseException) -> bool:
+    """Whether building the index anew may help."""
+    # Chroma's Rust core panics with an exception that isn't an Exception.
+    panic = type(error).__name__ == "PanicException"
+    return not isinstance(error, RhetographError) and (panic or isinstance(error, Exception))
+
+
 class Embedded:
     """Chroma in this process, on a private copy of a saved index.
 
     Chroma's files can't be shared between processes, and damaged ones can crash it. So it never
-    opens the saved index, only a copy whose checksums are right.
+    opens the saved index, only a copy whose checksums are right. Where the disk has no room for
+    that, the index is built in memory.
     """
 
     def __init__(self, saved: Path) -> None:
@@ -44,12 +53,28 @@ class Embedded:
 
     def open(self, update: Update, afresh: bool) -> Any:
         self.close()
+        try:
+            return self._on_disk(update, afresh)
+        except BaseException as error:
+            self.close()
+            unwritable = isinstance(error, StoreError) and isinstance(error.__cause__, OSError)
+            if not (unwritable or (afresh and is_chroma_failure(error))):
+                raise
+        update(client := _embedded_client(None))
+        logging.getLogger(__name__).warning(
+            "Can't keep an index in %s, so it was built in memory. Check that folder's permissions "
+            "and free space.",
+            self.saved.parent,
+        )
+        return client
+
+    def _on_disk(self, update: Update, afresh: bool) -> Any:
         with files.writing(self.saved.parent):
             copy, lock = _private_folder()
             clients: list[Any] = []
             self.close = weakref.finalize(self, _discard, clients, copy, lock)
-            if not afresh:
-                self._restore(copy)
+            if not afresh and self._is_sound():
+                shutil.copytree(self.saved, copy, dirs_exist_ok=True)
             clients.append(_embedded_client(copy))
             if update(clients[0]):
                 clients.pop().close()
@@ -63,21 +88,26 @@ class Embedded:
             "permissions and free space. The store itself is unharmed."
         )
 
-    def _restore(self, copy: Path) -> None:
+    def _is_sound(self) -> bool:
         with suppress(OSError, ValueError):
-            if json.loads((self.saved / _MANIFEST).read_bytes()) == _manifest(self.saved):
-                shutil.copytree(self.saved, copy, dirs_exist_ok=True)
+            return json.loads((self.saved / _MANIFEST).read_bytes()) == _manifest(self.saved)
+        return False
 
     def _save(self, copy: Path) -> None:
-        # The manifest comes last, so an index that was half saved is never restored.
-        shutil.rmtree(self.saved, ignore_errors=True)
-        self.saved.unlink(missing_ok=True)
-        shutil.copytree(copy, self.saved, ignore=shutil.ignore_patterns(_MANIFEST))
-        (self.saved / _MANIFEST).write_text(json.dumps(_manifest(self.saved)))
+        """The old index goes only once the new one is whole. Without room, it stays."""
+        draft = self.saved.with_name(f".{self.saved.name}.draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            shutil.copytree(copy, draft)
+            (draft / _MANIFEST).write_text(json.dumps(_manifest(draft)))
+            shutil.rmtree(self.saved, ignore_errors=True)
+            self.saved.unlink(missing_ok=True)
+            draft.rename(self.saved)
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 class Server:
-    """A Chroma server. It is sent ids and vectors, never texts."""
+    """A Chroma server. It is sent ids, vectors and hashes, never texts."""
 
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
@@ -110,9 +140,11 @@ def _settings() -> Any:
     return Settings(anonymized_telemetry=False)
 
 
-def _embedded_client(folder: Path) -> Any:
+def _embedded_client(folder: Path | None) -> Any:
     import chromadb
 
+    if folder is None:
+        return chromadb.EphemeralClient(_settings())
     return chromadb.PersistentClient(folder, _settings())
 
 

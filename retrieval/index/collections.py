@@ -1,4 +1,4 @@
-"""A store's Chroma index: a collection for each label, named after what it holds.
+"""`Index`, the one way to Chroma: a collection for each group, named after what it holds.
 
 The names make a stale collection plain to see, and an addition rebuilds only its own labels.
 Small collections also answer faster than filtered queries of a large one.
@@ -6,116 +6,122 @@ Small collections also answer faster than filtered queries of a large one.
 
 import shutil
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, TypeVar
 
-from ...schemas.errors import RhetographError
 from ...schemas.home import cache_folder
-from ..store.files import Contents
 from ..store.records import digest
-from .chroma import Embedded, Server, server_url
-from .embedders import Vectors, identity
-from .masking import mask
-from .vectors import embed
+from .chroma import Embedded, Server, is_chroma_failure, server_url
+from .corpus import Corpus
+from .embedders import Vectors
 
-View = Literal["examples", "masked", "patterns"]
+Answer = TypeVar("Answer")
 Hits = dict[str, list[tuple[str, float]]]
 
-_SEARCH = {"hnsw": {"space": "cosine", "ef_construction": 200, "ef_search": 200}}
+_BY_COSINE = {"space": "cosine", "ef_construction": 200, "ef_search": 200}
+# Chroma keeps a graph of neighbours even where it is never asked for one, so this is a cheap one.
+_UNSEARCHED = {"space": "l2", "ef_construction": 4, "max_neighbors": 4}
 _opening = threading.Lock()
 
 
 class Index:
-    """One view of one store, by one embedder."""
+    """Follows a corpus: whatever is missing, stale or damaged is built before it answers."""
 
-    def __init__(self, home: Embedded | Server, prefix: str, view: View, embedder: str) -> None:
-        self._home, self._prefix, self._view, self._embedder = home, prefix, view, embedder
+    def __init__(self, home: Embedded | Server, prefix: str) -> None:
+        self._home, self._prefix = home, prefix
         self._lock = threading.Lock()
-        self._contents: Contents | None = None
-        self._groups: dict[str, dict[str, str]] = {}
+        self._corpus: Corpus | None = None
         self._names: dict[str, str] = {}
         self._collections: dict[str, Any] = {}
+        self._listed: dict[frozenset[str], frozenset[str]] = {}
 
-    def search(
-        self, contents: Contents, vector: Vectors, wanted: Callable[[str], object], count: int
-    ) -> Hits:
-        """For each wanted label, the ids and cosines of its `count` nearest records."""
+    def nearest(self, corpus: Corpus, vector: Vectors, groups: Collection[str], count: int) -> Hits:
+        """For each of these groups, its `count` nearest ids and their cosines."""
+
+        def query(group: str) -> list[tuple[str, float]]:
+            found = self._collections[group].query(
+                query_embeddings=vector[None],
+                n_results=min(count, len(corpus.groups[group])),
+                include=["distances"],
+            )
+            if not found["ids"][0]:
+                raise LookupError(f"the collection for {group} is empty")
+            pairs = zip(found["ids"][0], found["distances"][0], strict=True)
+            return [(key, 1 - distance) for key, distance in pairs]
+
+        return self._ask(corpus, lambda: {group: query(group) for group in groups})
+
+    def tagged(self, corpus: Corpus, tags: frozenset[str]) -> frozenset[str]:
+        """Every id with one of these tags."""
+
+        def ids() -> frozenset[str]:
+            if tags not in self._listed:
+                where = {"tag": {"$in": [digest(tag) for tag in tags]}}
+                pages = (_pages(each, where) for each in self._collections.values())
+                self._listed[tags] = frozenset[str]().union(*pages)
+            return self._listed[tags]
+
+        return self._ask(corpus, ids)
+
+    def _ask(self, corpus: Corpus, question: Callable[[], Answer]) -> Answer:
         with self._lock:
             try:
-                self._follow(contents, afresh=False)
-                return self._query(vector, wanted, count)
+                self._follow(corpus, afresh=False)
+                return question()
             except BaseException as error:
-                _raise_unless_chroma(error)
+                if not is_chroma_failure(error):
+                    raise
             try:
-                self._contents, self._collections = None, {}
-                self._follow(contents, afresh=True)
-                return self._query(vector, wanted, count)
+                self._corpus, self._collections = None, {}
+                self._follow(corpus, afresh=True)
+                return question()
             except BaseException as error:
-                _raise_unless_chroma(error)
+                if not is_chroma_failure(error):
+                    raise
                 raise self._home.failure(error) from error
 
-    def _follow(self, contents: Contents, afresh: bool) -> None:
-        if contents is self._contents:
+    def _follow(self, corpus: Corpus, afresh: bool) -> None:
+        if corpus is self._corpus:
             return
-        self._contents, self._groups = None, {}
-        records = contents.patterns if self._view == "patterns" else contents.examples
-        for key, record in records.items():
-            self._groups.setdefault(record.label, {})[key] = record.passage
+        self._corpus, self._listed = None, {}
         names = {
-            label: self._prefix + digest(sorted(passages.items()))
-            for label, passages in self._groups.items()
+            group: self._prefix + digest(_settings(corpus), corpus.version, sorted(texts.items()))
+            for group, texts in corpus.groups.items()
         }
         if names != self._names or not self._collections:
             self._names, self._collections = names, {}
-            client = self._home.open(self._update, afresh)
+            client = self._home.open(lambda client: self._update(client, corpus), afresh)
             self._collections = {
-                label: client.get_collection(name, embedding_function=None)
-                for label, name in names.items()
+                group: client.get_collection(name, embedding_function=None)
+                for group, name in names.items()
             }
-        self._contents = contents
+        self._corpus = corpus
 
-    def _update(self, client: Any) -> bool:
+    def _update(self, client: Any, corpus: Corpus) -> bool:
         sizes = {c.name: c.count() for c in _collections(client, self._prefix)}
-        stale = [
-            label
-            for label, name in self._names.items()
-            if sizes.get(name) != len(self._groups[label])
-        ]
-        texts = [text for label in stale for text in self._groups[label].values()]
-        if self._view == "masked":
-            texts = [mask(text) for text in texts]
-        vectors = embed(texts, self._embedder)
-        for label in stale:
-            ids = list(self._groups[label])
-            _fill(client, self._names[label], ids, vectors[: len(ids)])
-            vectors = vectors[len(ids) :]
+        stale = {
+            name: list(corpus.groups[group])
+            for group, name in self._names.items()
+            if sizes.get(name) != len(corpus.groups[group])
+        }
+        if stale:
+            vectors = corpus.vectors([key for ids in stale.values() for key in ids])
+            for name, ids in stale.items():
+                _fill(client, name, corpus, ids, vectors[: len(ids)])
+                vectors = vectors[len(ids) :]
         unused = sizes.keys() - self._names.values()
         for name in unused:
             client.delete_collection(name)
         return bool(stale or unused)
 
-    def _query(self, vector: Vectors, wanted: Callable[[str], object], count: int) -> Hits:
-        hits: Hits = {}
-        for label in filter(wanted, self._collections):
-            found = self._collections[label].query(
-                query_embeddings=vector[None],
-                n_results=min(count, len(self._groups[label])),
-                include=["distances"],
-            )
-            if not found["ids"][0]:
-                raise LookupError(f"the collection for {label} is empty")
-            pairs = zip(found["ids"][0], found["distances"][0], strict=True)
-            hits[label] = [(key, 1 - distance) for key, distance in pairs]
-        return hits
 
-
-def open_index(folder: Path, view: View, embedder: str) -> Index:
-    """The index of the store in `folder`, shared by this process's threads."""
+def open_index(folder: Path, name: str) -> Index:
+    """The index with this name of the store in `folder`, shared by this process's threads."""
     with _opening:
-        return _shared(_saved(folder), view, embedder, identity(embedder), server_url())
+        return _shared(_saved(folder), name, server_url())
 
 
 def drop_indexes(folder: Path) -> None:
@@ -133,28 +139,35 @@ def _saved(folder: Path) -> Path:
     return cache_folder("indexes") / digest(str(folder))
 
 
-@lru_cache(maxsize=8)
-def _shared(saved: Path, view: View, embedder: str, identity: str, url: str | None) -> Index:
-    name = f"{view}-{identity}"
+@lru_cache(maxsize=12)
+def _shared(saved: Path, name: str, url: str | None) -> Index:
     home = Server(url) if url else Embedded(saved / name)
-    return Index(home, f"rhetograph-{saved.name}-{name}-", view, embedder)
+    return Index(home, f"rhetograph-{saved.name}-{name}-")
 
 
 def _collections(client: Any, prefix: str) -> Iterable[Any]:
     return [found for found in client.list_collections() if found.name.startswith(prefix)]
 
 
-def _fill(client: Any, name: str, ids: Sequence[str], vectors: Vectors) -> None:
+def _settings(corpus: Corpus) -> dict[str, Any]:
+    return {"hnsw": dict(_BY_COSINE if corpus.tags is None else _UNSEARCHED)}
+
+
+def _fill(client: Any, name: str, corpus: Corpus, ids: list[str], vectors: Vectors) -> None:
     collection = client.get_or_create_collection(
-        name, embedding_function=None, configuration=_SEARCH
+        name, embedding_function=None, configuration=_settings(corpus)
     )
     step = client.get_max_batch_size()
     for start in range(0, len(ids), step):
-        collection.upsert(ids=ids[start : start + step], embeddings=vectors[start : start + step])
+        batch = ids[start : start + step]
+        # Hashed, so that a server learns none of the user's words.
+        tags = [{"tag": digest(corpus.tags[key])} for key in batch] if corpus.tags else None
+        collection.upsert(ids=batch, embeddings=vectors[start : start + step], metadatas=tags)
 
 
-def _raise_unless_chroma(error: BaseException) -> None:
-    # Chroma's Rust core panics with an exception that isn't an Exception.
-    panic = type(error).__name__ == "PanicException"
-    if isinstance(error, RhetographError) or not (panic or isinstance(error, Exception)):
-        raise error
+def _pages(collection: Any, where: dict[str, Any]) -> list[str]:
+    """The ids that match, fetched in pages because SQLite limits the size of one answer."""
+    ids: list[str] = []
+    while page := collection.get(where=where, include=[], limit=20_000, offset=len(ids))["ids"]:
+        ids += page
+    return ids

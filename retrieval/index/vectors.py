@@ -13,12 +13,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ...schemas.errors import StoreError
 from ...schemas.home import cache_folder
 from ..store import files
 from .embedders import Vectors, encode, identity
 
 _CHUNK = 256
 _QUIET_SECONDS = 5
+# What SQLite says of a file that is no sound cache. A full or failing disk has other codes.
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def embed(texts: Sequence[str], embedder: str) -> Vectors:
@@ -28,10 +31,12 @@ def embed(texts: Sequence[str], embedder: str) -> Vectors:
     path = cache_folder("embeddings") / "v1" / identity(embedder) / "vectors.sqlite3"
     with files.writing(path.parent):
         try:
-            return _through(path, texts, embedder)
-        except sqlite3.DatabaseError:
-            path.unlink(missing_ok=True)
-            return _through(path, texts, embedder)
+            return _mending(path, texts, embedder)
+        except sqlite3.DatabaseError as error:
+            raise StoreError(
+                f"Can't keep embeddings in {path.parent}: {error}. Check its permissions and free "
+                "space. Those made so far are kept."
+            ) from error
 
 
 def embed_query(text: str, embedder: str) -> Vectors:
@@ -42,6 +47,17 @@ def embed_query(text: str, embedder: str) -> Vectors:
 @lru_cache(maxsize=1024)
 def _query(text: str, embedder: str, identity: str) -> Vectors:
     return encode([text], embedder)[0]
+
+
+def _mending(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
+    try:
+        return _through(path, texts, embedder)
+    except sqlite3.DatabaseError as error:
+        # The low byte is the primary code. Python's own errors, as for bad UTF-8, carry none.
+        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGED:
+            raise
+    path.unlink(missing_ok=True)
+    return _through(path, texts, embedder)
 
 
 def _through(path: Path, texts: Sequence[str], embedder: str) -> Vectors:

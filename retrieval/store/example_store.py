@@ -1,30 +1,26 @@
 """`ExampleStore`: labelled examples, and what was learned from them."""
 
 import os
-import shutil
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 from ...schemas.errors import InputError
 from ...schemas.home import cache_folder
 from ...schemas.options.store import Retriever
-from ...schemas.taxonomy import BUILT_IN, Taxonomy, load_taxonomy
-from ..index.collections import drop_indexes
+from ...schemas.taxonomy import Taxonomy, load_taxonomy
 from ..index.embedders import DEFAULT_EMBEDDER, Vectors
-from ..index.vectors import embed, embed_query
-from . import files
+from ..index.vectors import embed
+from . import changes, files
 from .paths import STARTER, STARTER_FOLDER, locate, missing
-from .records import Example, Explanation, Header, Pattern, Record, digest, passage
-from .search import Covering, Match, Search
+from .records import Example, Explanation, Kind, Pattern, Record, digest, passage
+from .search import Match, Search, covering_of
 
 if TYPE_CHECKING:
     from langchain_core.example_selectors import BaseExampleSelector
     from langchain_core.retrievers import BaseRetriever
 
-Kind = TypeVar("Kind", bound=Record)
 TaxonomyLike = str | Path | Taxonomy
 
 
@@ -65,6 +61,12 @@ class ExampleStore:
         return self._contents().header.load_taxonomy() if self.exists else None
 
     @property
+    def own_taxonomy(self) -> Taxonomy | None:
+        """The user's own taxonomy, if the store holds one. None for a built-in one."""
+        held = self._contents().header.taxonomy if self.exists else None
+        return held if isinstance(held, Taxonomy) else None
+
+    @property
     def fingerprint(self) -> str:
         """A hash of its examples' texts and labels. Explanations and patterns don't change it."""
         return self._contents().fingerprint
@@ -75,10 +77,10 @@ class ExampleStore:
         return digest(self.embedder, self._contents().revision)
 
     def records(self, kind: type[Kind] | None = None) -> list[Kind]:
-        """Its records in the order they were added: all, or those of one class."""
+        """What its file holds, in the order added: all records, or those of one class."""
         log = files.read_log(self._log)
         found: list[Any] = [
-            files.explained(record, log) if isinstance(record, Example) else record
+            files.explained(record, log)
             for record in self._contents().records.values()
             if kind is None or isinstance(record, kind)
         ]
@@ -88,12 +90,8 @@ class ExampleStore:
         self, kind: type[Kind], taxonomy: TaxonomyLike | None = None
     ) -> dict[str, list[Kind]]:
         """Its examples, patterns, definitions or guidelines, under the label each counts as."""
-        covering = _covering(taxonomy, None)
-        groups: dict[str, list[Kind]] = {}
-        for record in self.records(kind):
-            if label := covering(getattr(record, "label", "")):
-                groups.setdefault(label, []).append(record)
-        return groups
+        groups, log = self._search(taxonomy, None).every(kind), files.read_log(self._log)
+        return {label: [files.explained(r, log) for r in groups[label]] for label in groups}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of unit length for each text. Each text is embedded once, and kept on disk."""
@@ -116,9 +114,8 @@ class ExampleStore:
         `taxonomy` and `labels` narrow the labels. `exclude_own_text` hides copies of `text`,
         whatever their case, spacing and punctuation.
         """
-        search = self._search(taxonomy, labels, per_label)
-        query = passage(text, topic, focus)
-        matches = search.examples(query, retriever, text if exclude_own_text else None)
+        query, hidden = passage(text, topic, focus), text if exclude_own_text else None
+        matches = self._search(taxonomy, labels).examples(query, per_label, retriever, hidden)
         log = files.read_log(self._log)
         return [replace(match, record=files.explained(match.record, log)) for match in matches]
 
@@ -131,7 +128,7 @@ class ExampleStore:
         per_label: int = 1,
     ) -> list[Match[Pattern]]:
         """The nearest patterns of each label, nearest first."""
-        return self._search(taxonomy, labels, per_label).patterns(text)
+        return self._search(taxonomy, labels).patterns(text, per_label)
 
     def as_retriever(
         self, k: int = 4, *, kind: Literal["examples", "patterns"] = "examples", **search: Any
@@ -159,33 +156,16 @@ class ExampleStore:
         Those for which `replacing` is true go in the same step. A known example keeps its
         place, and gains an explanation if it had none.
         """
-        incoming = list(records)
-
-        def change(kept: dict[str, Record]) -> int:
-            for key in [key for key, record in kept.items() if replacing and replacing(record)]:
-                del kept[key]
-            before = len(kept)
-            for record in incoming:
-                kept[record.id] = _merged(kept.get(record.id), record)
-            return len(kept) - before
-
-        return self._rewrite(change, None if taxonomy is None else load_taxonomy(taxonomy))
+        self.check_writable()
+        change = changes.adding(list(records), replacing)
+        return changes.rewrite(self.folder, change, self._embedder, _loaded(taxonomy))
 
     def remove(self, *, ids: Collection[str] = (), label: str | None = None) -> int:
         """Remove the records with these ids, and all of `label`. Says how many went."""
         self._contents()
-
-        def change(kept: dict[str, Record]) -> int:
-            doomed = {key for key, r in kept.items() if label and getattr(r, "label", "") == label}
-            absent = [key for key in ids if key not in kept]
-            if absent or (label and not doomed):
-                raise InputError(
-                    f"The store {self.name} has no {absent[0] if absent else label!r}, so nothing "
-                    f"was removed. See what it holds: rhetograph store show {self.name}"
-                )
-            return len([kept.pop(key) for key in doomed.union(ids)])
-
-        return self._rewrite(change, None)
+        self.check_writable()
+        change = changes.removing(self.name, ids, label)
+        return changes.rewrite(self.folder, change, self._embedder, None)
 
     def keep_explanation(self, example: Example, text: str, model: str) -> Example:
         """Give a stored example its explanation for good. The first one written stays."""
@@ -195,15 +175,7 @@ class ExampleStore:
     def export(self, path: str | Path) -> int:
         """Write the whole store as one JSONL file, which `add_examples` reads. Counts records."""
         records: list[Record] = self.records()
-        target = Path(path).expanduser()
-        in_use = target.name == files.STORE_FILE and target.with_name(files.LOCK_FILE).exists()
-        if target.exists() and (in_use or not files.is_store(target)):
-            raise InputError(f"{path} exists, and isn't an earlier export. Choose another file.")
-        try:
-            files.write(target, self._contents().header, records)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise InputError(f"Can't write {path}: {cause}. Choose another file.") from error
+        changes.export(path, self._contents().header, records)
         return len(records)
 
     def delete(self) -> None:
@@ -211,12 +183,7 @@ class ExampleStore:
         self.check_writable()
         if not self.exists:
             raise missing(self.name, self.folder)
-        with files.writing(self.folder):
-            self._file.unlink()
-            self._log.unlink(missing_ok=True)
-        drop_indexes(self.folder)
-        if {path.name for path in self.folder.iterdir()} <= {files.LOCK_FILE}:
-            shutil.rmtree(self.folder, ignore_errors=True)
+        changes.delete(self.folder)
 
     def check_writable(self) -> None:
         """Raise `InputError` for the starter store."""
@@ -240,30 +207,9 @@ class ExampleStore:
             raise missing(self.name, self.folder)
         return files.read(self._file)
 
-    def _search(
-        self, taxonomy: TaxonomyLike | None, labels: Collection[str] | None, count: int
-    ) -> Search:
-        covering = _covering(taxonomy, labels)
-        return Search(self.folder, self._contents(), self.embedder, covering, count)
-
-    def _rewrite(
-        self, change: Callable[[dict[str, Record]], int], taxonomy: Taxonomy | None
-    ) -> int:
-        self.check_writable()
-        if self._embedder:
-            embed_query("An embedder that can't load must not be recorded.", self._embedder)
-        with files.writing(self.folder):
-            old = self._contents() if self.exists else files.Contents(Header(), {})
-            kept = dict(zip(old.records, self.records(), strict=True)) if old.records else {}
-            count = change(kept)
-            header = Header(
-                embedder=self._embedder or old.header.embedder,
-                taxonomy=_portable(taxonomy) if taxonomy else old.header.taxonomy,
-            )
-            if not self.exists or header != old.header or kept != old.records:
-                files.write(self._file, header, kept.values())
-                self._log.unlink(missing_ok=True)
-        return count
+    def _search(self, taxonomy: TaxonomyLike | None, labels: Collection[str] | None) -> Search:
+        covering = covering_of(_loaded(taxonomy), labels)
+        return Search(self.folder, self._contents(), self.embedder, covering)
 
 
 def open_store(store: ExampleStore | str | Path | None) -> ExampleStore:
@@ -273,27 +219,5 @@ def open_store(store: ExampleStore | str | Path | None) -> ExampleStore:
     return ExampleStore(STARTER if store is None else store)
 
 
-def _covering(taxonomy: TaxonomyLike | None, labels: Collection[str] | None) -> Covering:
-    loaded = None if taxonomy is None else load_taxonomy(taxonomy)
-
-    @cache
-    def covering(stored: str) -> str | None:
-        label = loaded.covering(stored) if loaded else stored
-        return label if labels is None or label in labels else None
-
-    return covering
-
-
-def _merged(old: Record | None, new: Record) -> Record:
-    if not (isinstance(old, Example) and isinstance(new, Example)):
-        return new
-    if old.explanation or not new.explanation:
-        return old
-    return old.model_copy(update=new.model_dump(include={"explanation", "explained_by"}))
-
-
-def _portable(taxonomy: Taxonomy) -> str | Taxonomy:
-    """A user's own taxonomy travels inside the store, so that its file needn't."""
-    if taxonomy.name in BUILT_IN and taxonomy == load_taxonomy(taxonomy.name):
-        return taxonomy.name
-    return taxonomy
+def _loaded(taxonomy: TaxonomyLike | None) -> Taxonomy | None:
+    return None if taxonomy is None else load_taxonomy(taxonomy)

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, TypeAdapter, ValidationError
 
 from ...schemas.errors import StoreError, invalid
-from .records import Example, Explanation, Header, Pattern, Record, digest, wording
+from .records import Example, Explanation, Header, Kind, Pattern, Record, digest, wording
 
 STORE_FILE = "store.jsonl"
 LOG_FILE = "explanations.jsonl"
@@ -147,7 +147,7 @@ def read_log(path: Path) -> dict[str, Explanation]:
     """The logged explanations, by example."""
     try:
         return _parse_log(path, _version(path))
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return {}
 
 
@@ -171,9 +171,10 @@ def append_log(path: Path, entry: Explanation) -> None:
         file.write(entry.model_dump_json().encode() + b"\n")
 
 
-def explained(example: Example, log: dict[str, Explanation]) -> Example:
-    """`example` with its logged explanation, if it has none of its own."""
-    entry = log.get(example.id) if log and not example.explanation else None
+def explained(record: Kind, log: dict[str, Explanation]) -> Kind:
+    """`record` with its logged explanation, if it is an example with none of its own."""
+    bare = log and isinstance(record, Example) and not record.explanation
+    entry = log.get(record.id) if bare else None
     if entry is None:
-        return example
-    return example.model_copy(update={"explanation": entry.text, "explained_by": entry.model})
+        return record
+    return record.model_copy(update={"explanation": entry.text, "explained_by": entry.model})

@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints
 
@@ -111,6 +111,7 @@ class Calibration(Frozen):
 
 
 Record = Example | Pattern | Definition | Guideline | Calibration
+Kind = TypeVar("Kind", bound=Record)
 
 
 class Header(Frozen):

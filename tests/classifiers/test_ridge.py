@@ -98,6 +98,27 @@ def test_explain_gives_the_nearest_example(store, three):
     assert three.label("ad_populum").definition in result["explanation"]
 
 
+def test_nearest_examples_are_looked_up_only_when_read(store, three, home):
+    store.add(Example(**row) for row in cued.made_up(450, seed=1, noise=0.5))
+    fitted = classifier.classifier_of(store, three)
+    text = "kon mim tusk, he is a fool and everyone buys it"
+    nearest = fitted.predict(text).nearest
+    assert (list(nearest), "ad_populum" in nearest) == (list(three.ids), True)
+    assert nearest.get("straw_man") is None
+    assert not (home / "cache" / "indexes").exists()
+    scored = list(zip(fitted.closeness(text), fitted.examples, strict=True))
+    for label, match in nearest.items():
+        score, best = max((pair for pair in scored if pair[1].label == label), key=lambda p: p[0])
+        assert (match.record, match.score) == (best, pytest.approx(score))
+
+
+def test_a_label_whose_only_example_is_hidden_has_no_nearest(three):
+    store = ExampleStore("tiny")
+    store.add([Example(text=POPULAR, label="ad_populum"), Example(text="Fool", label="ad_hominem")])
+    found = classifier.classifier_of(store, three).predict(POPULAR, exclude_own_text=True)
+    assert [match.record.text for match in found.nearest.values()] == ["Fool"]
+
+
 def test_a_large_store_is_cut_in_its_commonest_labels(store, three, monkeypatch):
     monkeypatch.setattr(classifier, "MOST_EXAMPLES", 50)
     store.add(Example(text=f"either this or that {n}", label="false_dilemma") for n in range(99))

@@ -9,9 +9,11 @@ import pytest
 
 from rhetograph.graphs import build
 from rhetograph.retrieval import Definition, Example, ExampleStore, Guideline, Pattern
-from rhetograph.retrieval.index.embedders import encode
+from rhetograph.retrieval.index import vectors
+from rhetograph.retrieval.index.embedders import DEFAULT_EMBEDDER, encode
 from rhetograph.retrieval.index.layers import MIDDLE_LAYERS
-from rhetograph.retrieval.starter_vectors import embed_sparingly, starter_texts
+from rhetograph.retrieval.index.shipped import embed_sparingly
+from rhetograph.retrieval.starter_vectors import starter_texts
 from rhetograph.retrieval.store.records import wording
 from rhetograph.schemas.taxonomy import load_taxonomy
 
@@ -50,16 +52,27 @@ def test_it_is_the_default_and_never_called_calibrated():
     assert all(share > 0 for share in result["probabilities"].values())
 
 
-def test_the_shipped_vectors_cover_it(home):
-    texts = starter_texts()
-    assert len(embed_sparingly(texts, MIDDLE_LAYERS)) == len(texts)
-    assert not list(home.rglob("*.sqlite3")), "Run python -m rhetograph.retrieval.starter_vectors"
+@pytest.mark.parametrize("embedder", [MIDDLE_LAYERS, DEFAULT_EMBEDDER])
+def test_the_shipped_vectors_cover_it(embedder, monkeypatch):
+    cure = "Run python -m rhetograph.retrieval.starter_vectors"
+    monkeypatch.setattr(vectors, "encode", lambda *_: pytest.fail(cure))
+    texts = starter_texts()[embedder]
+    assert len(embed_sparingly(texts, embedder)) == len(texts)
+
+
+def test_its_first_search_embeds_only_the_text(monkeypatch):
+    example = STARTER.records(Example)[0]
+    asked, vector = [], embed_sparingly([example.text], DEFAULT_EMBEDDER)
+    monkeypatch.setattr(vectors, "encode", lambda texts, _: asked.extend(texts) or vector)
+    nearest = ExampleStore(embedder=DEFAULT_EMBEDDER).nearest("A stand-in for the first example")
+    assert (nearest[0].record, asked) == (example, ["A stand-in for the first example"])
 
 
 @pytest.mark.slow
-def test_the_shipped_vectors_are_the_encoders_own():
-    texts = starter_texts()[::300]
-    shipped, fresh = embed_sparingly(texts, MIDDLE_LAYERS), encode(texts, MIDDLE_LAYERS)
+@pytest.mark.parametrize("embedder", [MIDDLE_LAYERS, DEFAULT_EMBEDDER])
+def test_the_shipped_vectors_are_the_encoders_own(embedder):
+    texts = starter_texts()[embedder][::300]
+    shipped, fresh = embed_sparingly(texts, embedder), encode(texts, embedder)
     np.testing.assert_allclose(shipped, fresh, rtol=1e-3, atol=1e-4)
 
 

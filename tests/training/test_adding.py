@@ -59,6 +59,19 @@ def test_one_bad_row_is_named_and_nothing_is_added(store, bad, message):
     assert not ExampleStore("new").folder.exists()
 
 
+def test_unknown_labels_are_met_with_a_way_to_bring_ones_own(store, tmp_path, cli):
+    store.add([], taxonomy="general")
+    (rows := tmp_path / "ads.csv").write_text("text,label\nBuy before noon!,false_urgency\n")
+    for name in ("mine", "new"):
+        refused = cli("store", "add", name, rows)
+        assert (refused.code, "--taxonomy labels.toml" in refused.err) == (2, True)
+    sample = refused.err[refused.err.index("[[labels]]") :]
+    (labels := tmp_path / "labels.toml").write_text(f'{sample}\n[[labels]]\nid = "no_fallacy"')
+    assert cli("store", "add", "new", rows, "--taxonomy", labels).code == 0
+    assert ExampleStore("new").own_taxonomy.ids == ("false_urgency", "no_fallacy")
+    assert store.own_taxonomy is None
+
+
 def test_a_store_remembers_its_own_taxonomy_and_an_export_carries_it(tmp_path):
     (tmp_path / "ads.toml").write_text(OWN_TAXONOMY)
     add_examples(
