@@ -1,6 +1,7 @@
 """A store as a LangChain retriever and as an example selector."""
 
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForRetrieverRun
 from langchain_core.documents import Document
@@ -9,22 +10,20 @@ from langchain_core.retrievers import BaseRetriever
 from pydantic import ValidationError
 
 from ...schemas.errors import InputError, invalid
-from .example_store import ExampleStore
 from .records import Example
+from .search import Match
 
 
 class StoreRetriever(BaseRetriever):
     """The `k` nearest records as documents. Their other fields and `score` are the metadata."""
 
-    store: ExampleStore
+    find: Callable[..., Sequence[Match[Any]]]
     k: int
-    kind: Literal["examples", "patterns"]
     search: dict[str, Any]
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun
     ) -> list[Document]:
-        find = self.store.nearest if self.kind == "examples" else self.store.nearest_patterns
         settings: dict[str, Any] = {"per_label": self.k, **self.search}
         return [
             Document(
@@ -33,22 +32,28 @@ class StoreRetriever(BaseRetriever):
                 metadata=match.record.model_dump(mode="json", exclude={"text"}, exclude_none=True)
                 | {"label": match.label, "score": match.score},
             )
-            for match in find(query, **settings)[: self.k]
+            for match in self.find(query, **settings)[: self.k]
         ]
 
 
 class StoreSelector(BaseExampleSelector):
     """Examples as `text`, `label`, `topic` and `explanation`; a missing one is empty."""
 
-    def __init__(self, store: ExampleStore, input_key: str, search: dict[str, Any]) -> None:
-        self.store, self.input_key, self.search = store, input_key, search
+    def __init__(
+        self,
+        find: Callable[..., Sequence[Match[Example]]],
+        add: Callable[[list[Example]], object],
+        input_key: str,
+        search: dict[str, Any],
+    ) -> None:
+        self._find, self._add, self.input_key, self.search = find, add, input_key, search
 
     def add_example(self, example: dict[str, str]) -> str:
         try:
             record = Example.model_validate({key: v for key, v in example.items() if v})
         except ValidationError as error:
             raise invalid("example", error) from error
-        self.store.add([record])
+        self._add([record])
         return record.id
 
     def select_examples(self, input_variables: dict[str, str]) -> list[dict[str, Any]]:
@@ -65,5 +70,5 @@ class StoreSelector(BaseExampleSelector):
                 "topic": match.record.topic or "",
                 "explanation": match.record.explanation or "",
             }
-            for match in self.store.nearest(input_variables[self.input_key], **settings)
+            for match in self._find(input_variables[self.input_key], **settings)
         ]

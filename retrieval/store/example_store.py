@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ...schemas.errors import InputError
+from ...schemas.errors import InputError, unknown
 from ...schemas.home import cache_folder
 from ...schemas.options.store import Retriever
 from ...schemas.taxonomy import Taxonomy, load_taxonomy
@@ -136,13 +136,16 @@ class ExampleStore:
         """A LangChain retriever of the `k` nearest. `search` takes the keywords of `nearest`."""
         from .adapters import StoreRetriever
 
-        return StoreRetriever(store=self, k=k, kind=kind, search=search)
+        finders = {"examples": self.nearest, "patterns": self.nearest_patterns}
+        if kind not in finders:
+            raise unknown("kind", kind, finders)
+        return StoreRetriever(find=finders[kind], k=k, search=search)
 
     def as_example_selector(self, input_key: str = "text", **search: Any) -> "BaseExampleSelector":
         """A LangChain example selector: the nearest of each label, as `nearest` finds them."""
         from .adapters import StoreSelector
 
-        return StoreSelector(self, input_key, search)
+        return StoreSelector(self.nearest, self.add, input_key, search)
 
     def add(
         self,
