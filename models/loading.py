@@ -12,7 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from ..schemas.errors import InputError
 from .backends.base import Backend, Settings
 from .backends.embedded import EmbeddedBackend, EmbeddedChatModel
-from .backends.plain import from_provider, given
+from .backends.plain import ProviderBackend, given
 from .local.files import is_repository_name
 from .model import Model
 
@@ -98,4 +98,4 @@ def _named(name: str, base_url: str | None, key: str | None) -> Backend:
         from .backends.server import ServerBackend
 
         return ServerBackend(rest, base_url, key)
-    return from_provider(name)
+    return ProviderBackend(name)

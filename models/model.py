@@ -127,7 +127,7 @@ class Model:
 
     def _key(self, request: Request) -> str:
         settings = request.settings
-        parts = [
+        parts: list[Any] = [
             self.backend.identity,
             request.messages,
             request.form and [request.form.schema(), [c.id for c in request.form.choices]],
@@ -135,6 +135,9 @@ class Model:
             request.length,
             current_scope().repeat,
         ]
+        # Only where they are set, or the replies that are already cached would be lost.
+        if settings.sampling:
+            parts.append({name: float(value) for name, value in settings.sampling.items()})
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 

@@ -22,6 +22,14 @@ class Settings:
     max_tokens: int | None = None
     reasoning_effort: str | None = None
     timeout: float | None = None
+    top_p: float | None = None
+    top_k: int | None = None
+
+    @property
+    def sampling(self) -> dict[str, Any]:
+        """`top_p` and `top_k`, where they are set."""
+        cuts = {"top_p": self.top_p, "top_k": self.top_k}
+        return {name: value for name, value in cuts.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,11 @@ class Backend(Protocol):
 def inner_call() -> RunnableConfig:
     """The config of a call that is traced, but kept out of a chat client's message stream."""
     return {"tags": [*ensure_config().get("tags", ()), "nostream"]}
+
+
+def not_accepted(model: str, setting: str) -> str:
+    """The warning for a setting that a model was asked without."""
+    return f"{model} doesn't accept this {setting}, so it used its own."
 
 
 def read_message(message: AIMessage) -> Reply:

@@ -29,6 +29,8 @@ class EmbeddedChatModel(BaseChatModel):
     temperature: float = 0
     max_tokens: int | None = None
     timeout: float | None = None
+    top_p: float | None = None
+    top_k: int | None = None
 
     @property
     def _llm_type(self) -> str:
@@ -94,6 +96,8 @@ class EmbeddedChatModel(BaseChatModel):
             temperature=options.get("temperature", self.temperature),
             max_tokens=options.get("max_tokens", self.max_tokens),
             timeout=self.timeout,
+            top_p=options.get("top_p", self.top_p),
+            top_k=options.get("top_k", self.top_k),
         )
         chat = Request([_plain(message) for message in messages], None, settings, _CHAT_TOKENS)
         # Only a node's prompt fences its user's text, so only its beginning is safe to keep.
@@ -126,6 +130,7 @@ class EmbeddedBackend:
             temperature=settings.temperature,
             max_tokens=settings.max_tokens,
             timeout=settings.timeout,
+            **settings.sampling,
         )
 
     def send(self, request: Request) -> Reply:

@@ -4,6 +4,7 @@ import hashlib
 import uuid
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +13,7 @@ from langchain_core.language_models import BaseChatModel
 from ...schemas.errors import InputError, ModelError, RhetographError
 from ...schemas.results import Usage
 from ..scope import current_scope
-from .base import SERVER_TIMEOUT, Reply, Request, Settings, inner_call, read_message
+from .base import SERVER_TIMEOUT, Reply, Request, Settings, inner_call, not_accepted, read_message
 from .faults import explain, is_filtered, redact
 
 _nonces: dict[int, str] = {}
@@ -43,6 +44,24 @@ class PlainBackend:
                 raise explain(error, self.name) from None
 
 
+class ProviderBackend(PlainBackend):
+    """A `provider:name` model, through LangChain's `init_chat_model`."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, name, self._with_what_it_takes)
+        # Given a setting that it lacks, one provider's class ignores it and another's fails.
+        fields = type(_initialised(name, Settings())).model_fields
+        self._lacking = [setting for setting in ("top_p", "top_k") if setting not in fields]
+
+    def send(self, request: Request) -> Reply:
+        reply, wanted = super().send(request), request.settings.sampling
+        reply.warnings = [not_accepted(self.name, name) for name in self._lacking if name in wanted]
+        return reply
+
+    def _with_what_it_takes(self, settings: Settings) -> BaseChatModel:
+        return _initialised(self.name, replace(settings, **dict.fromkeys(self._lacking)))
+
+
 def given(chat: BaseChatModel) -> PlainBackend:
     """A user's own chat model, with the settings that it already has."""
     names = (getattr(chat, key, None) for key in ("model_name", "model", "model_id"))
@@ -51,13 +70,6 @@ def given(chat: BaseChatModel) -> PlainBackend:
     return PlainBackend(
         f"{provider}:{name}" if name else type(chat).__name__, _identity(chat), lambda _: chat
     )
-
-
-def from_provider(name: str) -> PlainBackend:
-    """A `provider:name` model, through LangChain's `init_chat_model`."""
-    backend = PlainBackend(name, name, lambda settings: _initialised(name, settings))
-    backend.chat_model(Settings())
-    return backend
 
 
 @lru_cache(maxsize=32)
@@ -70,6 +82,7 @@ def _initialised(name: str, settings: Settings) -> BaseChatModel:
         "timeout": settings.timeout or SERVER_TIMEOUT,
         "max_tokens": settings.max_tokens,
         "reasoning_effort": settings.reasoning_effort,
+        **settings.sampling,
     }
     try:
         return init_chat_model(

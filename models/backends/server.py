@@ -13,7 +13,7 @@ from pydantic import PrivateAttr, SecretStr
 from ...schemas.errors import InputError, ModelError
 from ...schemas.results import Usage
 from ..scope import current_scope
-from .base import SERVER_TIMEOUT, Reply, Request, Settings, inner_call, read_message
+from .base import SERVER_TIMEOUT, Reply, Request, Settings, inner_call, not_accepted, read_message
 from .faults import ATTEMPTS, complaint, explain, is_filtered, redact, retry_wait, status_of
 
 # The parameters that we can do without, and the words by which a server's complaint names each.
@@ -21,6 +21,8 @@ _OPTIONAL = {
     "top_logprobs": r"top_logprobs",
     "logprobs": r"log_?probs",
     "response_format": r"response.format|schema|grammar|structured.output|guided",
+    "top_k": r"top.k\b",
+    "top_p": r"top.p\b",
     "temperature": r"temperature",
     "max_completion_tokens": r"max_completion_tokens.{0,40}(?:support|permit|unknown)"
     r"|(?:unsupported|unrecognized|unknown|unexpected|extra).{0,60}max_completion_tokens",
@@ -63,7 +65,8 @@ class ServerBackend:
         self._is_openai = urlsplit(self._base_url).hostname == urlsplit(_OPENAI).hostname
         self._model, self._key = model, SecretStr((key or "none").strip())
         self.identity = f"{self.name} at {redact(self._base_url).partition('?')[0]}"
-        self._rejected: frozenset[str] = frozenset()
+        # OpenAI itself has no top_k, though many compatible servers do.
+        self._rejected = frozenset[str]({"top_k"} if self._is_openai else ())
         # The SDK's own retries are off, or they would multiply with ours.
         self._chat = self._client(max_retries=0, disable_streaming=True)
 
@@ -127,6 +130,7 @@ class ServerBackend:
         settings, form = request.settings, request.form
         wanted: dict[str, Any] = {
             "temperature": settings.temperature,
+            **settings.sampling,
             "reasoning_effort": settings.reasoning_effort,
             "max_completion_tokens": settings.max_tokens,
             # Ollama knows only the older name, which OpenAI's reasoning models refuse.
@@ -141,8 +145,8 @@ class ServerBackend:
 
     def _warnings(self, request: Request, reply: Reply) -> list[str]:
         warnings = [
-            f"{self.name} doesn't accept this {name}, so it used its own."
-            for name in ("temperature", "reasoning_effort")
+            not_accepted(self.name, name)
+            for name in ("temperature", "top_p", "top_k", "reasoning_effort")
             if name in self._rejected and getattr(request.settings, name) is not None
         ]
         # No tokenizer packs prose this tightly, so the server has dropped part of the prompt.

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ...schemas.errors import InputError, ModelError
+from ..backends.base import Settings
 
 
 @dataclass
@@ -56,7 +57,7 @@ def write(
     prompt: list[int],
     *,
     limit: int,
-    temperature: float,
+    settings: Settings,
     endings: frozenset[int],
     grammar: Any = None,
     on_token: Callable[[int], None],
@@ -77,7 +78,7 @@ def write(
                     bytearray(grammar.compute_logit_bias()), dtype=torch.uint8
                 )
                 logits = logits[: len(allowed)].masked_fill(allowed == 0, -torch.inf)
-            tokens = [pick(logits, temperature)]
+            tokens = [pick(logits, settings)]
             if tokens[0] in endings:
                 return written, True
         for token in tokens:
@@ -91,7 +92,15 @@ def write(
     return written, False
 
 
-def pick(logits: Tensor, temperature: float) -> int:
-    if temperature == 0:
+def pick(logits: Tensor, settings: Settings) -> int:
+    """A sample from the `top_k` likeliest, and of those the fewest that add up to `top_p`."""
+    if settings.temperature == 0:
         return int(logits.argmax())
-    return int(torch.multinomial((logits.double() / temperature).softmax(0), 1))
+    scaled = logits.double() / settings.temperature
+    if not settings.sampling:
+        return int(torch.multinomial(scaled.softmax(0), 1))
+    best, tokens = scaled.topk(min(settings.top_k or len(scaled), len(scaled)))
+    shares = best.softmax(0)
+    if settings.top_p is not None:
+        shares = shares[: int((shares.cumsum(0) < settings.top_p).sum()) + 1]
+    return int(tokens[torch.multinomial(shares, 1)])

@@ -82,9 +82,7 @@ class Turn:
         prompt = encode(self._prompt + as_text(begun))
         labels = [label[start:] for label in labels]
         shares = self._run(score(prompt[: len(prompt) - len(opening) + start], labels), growth=0)
-        index = pick(
-            torch.tensor(shares, dtype=torch.float64).log(), self._request.settings.temperature
-        )
+        index = pick(torch.tensor(shares, dtype=torch.float64).log(), self._request.settings)
         self._usage.output_tokens += len(labels[index])
         return form.choices[index], {c.id: p for c, p in zip(form.choices, shares, strict=True)}
 
@@ -110,7 +108,7 @@ class Turn:
         program = write(
             prompt,
             limit=limit,
-            temperature=self._request.settings.temperature,
+            settings=self._request.settings,
             endings=self._engine.endings,
             grammar=grammar,
             on_token=self._written.append,
