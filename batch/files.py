@@ -77,7 +77,8 @@ def run_batch(
             about["layout"] = Layout(input=table.columns, result=_result_columns(plan))
     if dry_run or not path:
         run = StoredRun(_folder(path)) if path and not overwrite else None
-        same = run if run and not run.changes(settings_of(plan, items, about)) else None
+        changed = run and run.changes(settings_of(plan, items, about), plan.at_default)
+        same = None if changed else run
         retry = same.to_retry() if same else set[int]()
         report = estimate(
             plan, items, lambda row: bool(same and same.has(row) and row not in retry)

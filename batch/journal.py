@@ -3,7 +3,7 @@
 import json
 import os
 from array import array
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Container, Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -76,15 +76,21 @@ class StoredRun:
         """The rows that failed, wholly or in part, for a cause that may pass."""
         return set(self._retry)
 
-    def changes(self, settings: Mapping[str, Any]) -> list[str]:
-        """How `settings` differ from this run's, in words."""
-        was, now = _flat(self.settings), _flat(json.loads(json.dumps(settings)))
+    def changes(self, settings: Mapping[str, Any], at_default: Container[str]) -> list[str]:
+        """How `settings` differ from this run's, in words.
+
+        An option that didn't exist when the run began is no change if it is `at_default`.
+        """
+        was, now = dict(self.settings), json.loads(json.dumps(settings))
+        old, new = was.pop("options", {}), now.pop("options", {})
+        new = {name: value for name, value in new.items() if name in old or name not in at_default}
         return [
             "the input has changed"
             if key == "input"
-            else f"{key} was {_short(was.get(key))} and is now {_short(now.get(key))}"
-            for key in {**was, **now}
-            if was.get(key) != now.get(key)
+            else f"{key} was {_short(before.get(key))} and is now {_short(after.get(key))}"
+            for before, after in ((old, new), (was, now))
+            for key in {**before, **after}
+            if before.get(key) != after.get(key) and key != "layout"
         ]
 
     def _note(self, entry: Mapping[str, Any], size: int) -> None:
@@ -199,11 +205,6 @@ def _entry(line: bytes) -> dict[str, Any]:
     except ValueError:
         return {}
     return entry if isinstance(entry, dict) else {}
-
-
-def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
-    rest = {key: value for key, value in settings.items() if key not in ("options", "layout")}
-    return {**settings.get("options", {}), **rest}
 
 
 def _short(value: object) -> str:

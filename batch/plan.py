@@ -36,6 +36,8 @@ class Plan:
     blank: Record
     """The result of a row that failed."""
     models: list[str]
+    at_default: frozenset[str]
+    """The options that the job leaves out, or gives their default."""
 
     @property
     def in_process(self) -> bool:
@@ -59,6 +61,12 @@ def make_plan(job: BatchJob) -> Plan:
     job = replace(job, options=given)
     graph = build(job.graph, model=job.model, example_store=job.example_store, **given)
     options = dict(scheme.options.model_validate(given))
+    at_default = frozenset(
+        name
+        for name, field in scheme.options.model_fields.items()
+        if name not in given
+        or options[name] == field.get_default(call_default_factory=True, validated_data=options)
+    )
     models: list[str] = []
     if "model" in options:
         del options["model"]
@@ -77,7 +85,7 @@ def make_plan(job: BatchJob) -> Plan:
         "model": model,
         "warnings": [],
     }
-    return Plan(job, graph, scheme.task.input, settings, blank, models)
+    return Plan(job, graph, scheme.task.input, settings, blank, models, at_default)
 
 
 def _store(given: Any) -> str:

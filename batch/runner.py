@@ -53,7 +53,8 @@ def run_items(
         open_journal(folder, name) as journal,
         open_output(out, journal) if out else nullcontext() as output,
     ):
-        if overwrite or not _resumes(journal, output, settings, name):
+        changes = journal.changes(settings, plan.at_default)
+        if overwrite or not _resumes(journal, output, changes, name):
             if output:
                 output.clear()
             for stale in folder.glob("replies.sqlite*"):
@@ -103,16 +104,13 @@ def settings_of(plan: Plan, items: Items, about: Mapping[str, Any] | None) -> di
     return {**plan.settings, **(about or {}), "input": content.hexdigest()}
 
 
-def _resumes(
-    journal: Journal, output: Output | None, settings: Mapping[str, Any], name: Path
-) -> bool:
+def _resumes(journal: Journal, output: Output | None, changes: list[str], name: Path) -> bool:
     """Whether to go on with the journal, or else start anew. Raises if either would lose work."""
     if output and not output.is_ours():
         whose = "was changed after this run wrote it" if journal.done else "isn't this run's"
         raise InputError(
             f"{name} exists and {whose}. Choose another output, or pass --overwrite to replace it."
         )
-    changes = journal.changes(settings)
     if changes and journal.done > journal.failed() and not (output and output.new):
         raise InputError(
             f"{name} belongs to a run with other settings: {'; '.join(changes)}. Restore them to "

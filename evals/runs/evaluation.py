@@ -1,11 +1,14 @@
 """Running a graph over labelled rows, and scoring it."""
 
+import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...batch.jobs import BatchJob
+from ...batch.journal import read_run
 from ...schemas.errors import InputError, RhetographError
 from ...schemas.home import data_folder
 from ..datasets import Dataset
@@ -54,8 +57,8 @@ def evaluate(
     )
     about = setup.model_dump(mode="json")
     if out is None:
-        name = f"{graph}-{Path(rows.name).stem[:40]}-{digest(settings_of(plan, items, about))[:8]}"
-        out = data_folder("runs") / name
+        name = f"{graph}-{Path(rows.name).stem[:40]}"
+        out = _default_folder(name, settings_of(plan, items, about), plan.at_default)
     folder = Path(out).expanduser()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. A run is kept in a folder: choose another output.")
@@ -77,3 +80,14 @@ def evaluate(
             "and are scored when all are done."
         )
     return rescore(folder, columns)
+
+
+def _default_folder(name: str, settings: dict[str, Any], at_default: Container[str]) -> Path:
+    """The folder named after these settings, or after what they were before an option was added."""
+    folder = data_folder("runs") / f"{name}-{digest(settings)[:8]}"
+    if not folder.exists():
+        for other in sorted(folder.parent.glob(f"{glob.escape(name)}-{'[0-9a-f]' * 8}")):
+            with suppress(InputError):
+                if not read_run(other).changes(settings, at_default):
+                    return other
+    return folder
