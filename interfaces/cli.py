@@ -21,6 +21,8 @@ from .commands.overlap import overlap
 from .commands.run import run
 from .commands.schemes import schemes
 from .commands.store import store
+from .commands.train import train
+from .commands.weights import weights
 from .terminal.console import err, plain
 
 app = typer.Typer(
@@ -36,6 +38,8 @@ app.command()(batch)
 app.command("eval")(evaluate)
 app.command()(compare)
 app.add_typer(data, name="data")
+app.command()(train)
+app.add_typer(weights, name="weights")
 app.command()(schemes)
 app.command()(chat)
 app.command()(mcp)

@@ -1,0 +1,53 @@
+"""Tiny random encoders, and rows whose words give their labels away."""
+
+import random
+
+from rhetograph.training import Row, Rows
+
+CUES = {"fruit": ["apple", "pear"], "tool": ["hammer", "saw"], "bird": ["robin", "crow"]}
+FILLER = [a + b for a in "bdfgklmn" for b in ("a", "e", "i", "o", "u", "ay", "oy", "ew")]
+_SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+_WORDS = [*_SPECIAL, ".", "a", *FILLER, *(word for words in CUES.values() for word in words)]
+
+
+def make_base(folder, family="bert", entailment=False):
+    """Saves a model of six narrow layers that reads 62 tokens at once, as a `base` for `train`."""
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+    tokenizer = Tokenizer(models.WordLevel({w: at for at, w in enumerate(_WORDS)}, "[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    tokenizer.add_special_tokens(_SPECIAL)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    names = dict(enumerate(["entailment", "neutral", "contradiction"])) if entailment else None
+    config = transformers.AutoConfig.for_model(
+        family,
+        vocab_size=len(_WORDS),
+        num_hidden_layers=6,
+        max_position_embeddings=64,
+        pad_token_id=0,
+        **sizes,
+        **({"id2label": names, "initializer_range": 0.2} if entailment else {}),
+    )
+    kind = "AutoModelForSequenceClassification" if entailment else "AutoModel"
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        getattr(transformers, kind).from_config(config).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+def sentence(chance, *cues):
+    """Filler, with two words of each of these `CUES`."""
+    words = chance.sample(FILLER, 4) + [chance.choice(CUES[cue]) for cue in cues for _ in range(2)]
+    return " ".join(chance.sample(words, len(words))) + "."
+
+
+def cued_rows(head="labels", labels=tuple(CUES), each=30, seed=0):
+    """Rows of up to three labels, told by the words of fruit, tool and bird in that order."""
+    chance = random.Random(seed)
+    pairs = list(zip(CUES, labels, strict=False)) * each
+    return Rows("cued", [Row(sentence(chance, cue), head, [label]) for cue, label in pairs])

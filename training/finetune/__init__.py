@@ -1,0 +1,1 @@
+"""Fine-tuning a small encoder on labelled rows."""
