@@ -108,7 +108,8 @@ def _files(weights: Weights) -> dict[str, bytes]:
         if not (weights.folder / name).is_file():
             raise InputError(f"The weights in {weights.folder} lack {name}. Copy them again.")
         files[name] = (weights.folder / name).read_bytes()
-    return files
+    # Such as the thresholds that were measured for the shipped weights.
+    return files | {path.name: path.read_bytes() for path in weights.folder.glob("*.json")}
 
 
 @contextmanager

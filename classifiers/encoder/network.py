@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ...schemas.errors import InputError, ModelError
+from .deberta import narrow_distances
 from .manifest import Layout
 from .windows import Window
 
@@ -24,6 +25,7 @@ class Network:
         own_classifier = layout.pooling == "classifier"
         kind = "AutoModelForSequenceClassification" if own_classifier else "AutoModel"
         self.model = load_model(folder, kind, layout.layers).to(self.device)
+        narrow_distances(self.model)
         modules: dict[str, Any] = dict(self.model.named_modules())
         stacks = (n for n, m in modules.items() if isinstance(m, nn.ModuleList))
         stack = next((n for n in stacks if len(modules[n]) == layout.layers), None)
