@@ -45,6 +45,7 @@ class HeadsEncoder:
             raise ModelError(
                 f"The weights {weights.name!r} don't fit their base ({error}). Train them again."
             ) from error
+        self._network.freeze()
         self._waiting: list[_Call] = []
         self._queue = threading.Lock()
         self._running = threading.Lock()

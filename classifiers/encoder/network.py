@@ -1,6 +1,5 @@
 """A base model cut to the layers that are used, which can start from the states of any layer."""
 
-import os
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ...schemas.errors import InputError, ModelError
 from .deberta import narrow_distances
 from .manifest import Layout
+from .precision import best_device, best_precision, computing, narrow_linears
 from .windows import Window
 
 
@@ -25,6 +25,7 @@ class Network:
         own_classifier = layout.pooling == "classifier"
         kind = "AutoModelForSequenceClassification" if own_classifier else "AutoModel"
         self.model = load_model(folder, kind, layout.layers).to(self.device)
+        self.precision = best_precision(self.device, self.model.config.hidden_size)
         narrow_distances(self.model)
         modules: dict[str, Any] = dict(self.model.named_modules())
         stacks = (n for n, m in modules.items() if isinstance(m, nn.ModuleList))
@@ -52,6 +53,11 @@ class Network:
                 weight = parameters[f"{name}.weight"]
                 weight.data = weight.data + change.to(self.device)
 
+    def freeze(self) -> None:
+        """Say that the base's own weights will change no more, so that they can be made faster."""
+        if self.precision == "bfloat16":
+            narrow_linears(self.model)
+
     def states(self, windows: Sequence[Window], layer: int) -> Tensor:
         """Every token's state after this many layers."""
         return self._run(windows, 0, layer, None)[0][-1]
@@ -66,8 +72,8 @@ class Network:
         given = None if states is None else pad_sequence(list(states), batch_first=True)
         outputs, result = self._run(windows, start, self.layout.layers, given)
         if self.layout.pooling == "classifier":
-            return list(result.logits[:, None])
-        joined = torch.cat(outputs[-self.layout.pooled_layers :], dim=-1)
+            return list(result.logits[:, None].float())
+        joined = torch.cat(outputs[-self.layout.pooled_layers :], dim=-1).float()
         return [row[window.judged] for row, window in zip(joined, windows, strict=True)]
 
     def _run(
@@ -90,7 +96,7 @@ class Network:
             return (outputs[0], *arguments[1:])
 
         # The model's own forward pass still makes the masks and positions, whatever its family.
-        with ExitStack() as undo:
+        with ExitStack() as undo, computing(self.device, self.precision):
             self.model.set_submodule(self.stack, layers)
             undo.callback(self.model.set_submodule, self.stack, self.layers)
             for layer in layers:
@@ -105,18 +111,6 @@ class Network:
 
 
 TRY_ANOTHER = "Choose an encoder such as FacebookAI/roberta-base."
-
-
-def best_device() -> str:
-    """A GPU if there is one, unless RHETOGRAPH_DEVICE says otherwise."""
-    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    devices = [*(name for name in found if found[name]), "cpu"]
-    device = os.environ.get("RHETOGRAPH_DEVICE") or devices[0]
-    if device not in devices:
-        raise InputError(
-            f"RHETOGRAPH_DEVICE is {device!r}, but this machine has only: {', '.join(devices)}."
-        )
-    return device
 
 
 def load_model(folder: Path, kind: str, layers: int | None = None) -> Any:

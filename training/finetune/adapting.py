@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from ...classifiers.encoder import Head
 from ...classifiers.encoder.windows import Window, by_length
+from .dropout import quicken_dropout
 from .examples import Examples, losses
 from .fitting import calibrated, fit_head
 from .frozen import Frozen, pooled
@@ -38,6 +39,7 @@ class HeadsLearner:
         self.parameters: dict[str, Tensor] = {}
         self._centre, self._spread = torch.zeros(()), torch.ones(())
         self._first: dict[str, Tensor] | None = None
+        self._loose: dict[str, tuple[Tensor, Tensor]] = {}
 
     def start(self, progress: Progress) -> None:
         """Make the heads, and open the layers that are tuned."""
@@ -52,6 +54,8 @@ class HeadsLearner:
         else:
             heads = self._fitted_heads(progress)
             self._add_adapters()
+        if device == "cpu":
+            quicken_dropout(model)
         self._centre, self._spread = self._centre.to(device), self._spread.to(device)
         self.parameters = {n: p for n, p in model.named_parameters() if p.requires_grad}
         for name, (weight, bias) in heads.items():
@@ -68,10 +72,17 @@ class HeadsLearner:
             }
             for name, p in self.parameters.items()
         ]
-        return torch.optim.AdamW(groups)
+        return torch.optim.AdamW(groups, fused=True)
 
     def first_answers(self) -> dict[str, Tensor] | None:
         return self._first
+
+    @torch.no_grad()
+    def begin(self) -> None:
+        """Go back to looser heads: the best ones leave the layers nothing to learn."""
+        for name, (weight, bias) in self._loose.items():
+            self.parameters[f"weight:{name}"].copy_(weight)
+            self.parameters[f"bias:{name}"].copy_(bias)
 
     def backward(self, batch: list[int]) -> float:
         self._network.model.train()
@@ -127,7 +138,7 @@ class HeadsLearner:
         self._centre, spread = train.mean(0), train.std(0)
         self._spread = spread.clamp(min=max(0.1 * float(spread.median()), 1e-3))
         features.sub_(self._centre).div_(self._spread)
-        heads = {
+        fits = {
             head.name: fit_head(
                 head,
                 self._prior(head, features.shape[1]),
@@ -136,6 +147,8 @@ class HeadsLearner:
             )
             for head in self._heads
         }
+        heads = {name: each[-1] for name, each in fits.items()}
+        self._loose = {name: each[-3:][0] for name, each in fits.items()}
         self._first = {name: held @ weight.T + bias for name, (weight, bias) in heads.items()}
         return heads
 
@@ -165,6 +178,12 @@ class HeadsLearner:
         inject_adapter_in_model(
             LoraConfig(r=rank, lora_alpha=rank, target_modules=names), network.model
         )
+        for name in names:
+            adapted = network.model.get_submodule(name)
+            # Small steps would be lost in bfloat16, and autocast already converts the inputs.
+            adapted.lora_A.float()
+            adapted.lora_B.float()
+            adapted.cast_input_dtype_enabled = False
 
     def _features(self, examples: Sequence[Sequence[Window]]) -> Tensor:
         windows = [window for each in examples for window in each]

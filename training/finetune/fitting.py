@@ -20,14 +20,15 @@ def fit_head(
     start: tuple[Tensor, Tensor],
     train: tuple[Tensor, Targets],
     held_out: tuple[Tensor, Targets],
-) -> tuple[Tensor, Tensor]:
-    """Logistic regression, drawn towards `start` as strongly as suits the held-out rows."""
+) -> list[tuple[Tensor, Tensor]]:
+    """Logistic regressions, drawn less and less towards `start`. Held-out rows prefer the last."""
     taught = train[1].weights.nonzero()[:, 0]
     features, targets = train[0][taught], train[1].at(taught)
     total = targets.weights.sum()
     scale = len(head.labels) ** 0.5 if head.multi_label else 1
     weight, bias = (tensor.clone().requires_grad_() for tensor in start)
-    best, lowest = start, float("inf")
+    fits: list[tuple[Tensor, Tensor]] = []
+    lowest = float("inf")
     for strength in _STRENGTHS:
 
         def cost(strength: float = strength) -> Tensor:
@@ -39,8 +40,9 @@ def fit_head(
             loss = calibrated(head, held_out[0] @ weight.T + bias, held_out[1])[1]
         if loss >= lowest:
             break
-        best, lowest = (weight.detach().clone(), bias.detach().clone()), loss
-    return best
+        fits.append((weight.detach().clone(), bias.detach().clone()))
+        lowest = loss
+    return fits
 
 
 def calibrated(head: Head, logits: Tensor, targets: Targets) -> tuple[float, float]:

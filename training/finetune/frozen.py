@@ -28,7 +28,7 @@ class Frozen:
         self.network, self.layer = network, layer
         self.keeps_states = layer > 0
         self._width: int = network.model.config.hidden_size
-        self._path = states_folder() / f"{base.revision}-v1.sqlite"
+        self._path = states_folder() / f"{base.revision}-{network.precision}-v1.sqlite"
         with _writing(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             try:

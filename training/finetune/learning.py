@@ -69,6 +69,8 @@ def _with_heads(job: Job, progress: Progress) -> Learned:
     )
     progress.stage(f"loading {recipe.base}")
     network = Network(job.folder, layout)
+    if recipe.method == "adapter":
+        network.freeze()
     # Every pooled layer must come out of the part that is run, or be the cached one.
     layer = max(0, layout.layers - max(recipe.tuned_layers or 0, layout.pooled_layers - 1, 1))
     with closing(Frozen(network, job.base, layer)) as frozen:

@@ -35,6 +35,9 @@ class Learner(Protocol):
     def first_answers(self) -> dict[str, Tensor] | None:
         """The held-out logits before tuning, if the model can already answer."""
 
+    def begin(self) -> None:
+        """Called before the first step."""
+
     def backward(self, batch: list[int]) -> float:
         """Add this batch's gradients, and return its loss."""
         ...
@@ -75,6 +78,7 @@ def tune(
 
     if not resumed and (answers := learner.first_answers()):
         look(answers)
+        learner.begin()
     costs = [
         sum(learner.lengths[at] for at in batch) * learner.step_cost
         + learner.look_cost * (step in looks)
