@@ -75,7 +75,7 @@ def _usable(plan: Plan, item: Item) -> bool:
 def _rehearse(plan: Plan, sample: Sequence[Item]) -> list[Usage]:
     with call_scope(cache=ReplyCache(None), stand_in=_stand_in):
         results = [plan.graph.invoke(dict(item.inputs)) for item in sample]
-    return [Usage.model_validate(result["usage"]) for result in results]
+    return [Usage.model_validate(result.get("usage") or {}) for result in results]
 
 
 def _scaled(usages: Sequence[Usage], lengths: Sequence[int], mean: float, rows: int) -> Usage:

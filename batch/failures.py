@@ -28,7 +28,7 @@ class Triage:
         own_fault = isinstance(error, InputError) or cause == "request"
         self._journal.add(record, retry=error is not None and not own_fault)
         if error is None or isinstance(error, InputError):
-            if error is None and record["usage"]["calls"]:
+            if error is None and (record.get("usage") or {}).get("calls"):
                 self._streak, self._unreachable = [], 0
             return None
         self._last = error

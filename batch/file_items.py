@@ -1,7 +1,9 @@
 """The rows of a user's file as a graph's inputs."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
+
+from pydantic.fields import FieldInfo
 
 from ..readers.tables.columns import cell_text, find_column, listed, named_column, text_column
 from ..readers.tables.reading import Table
@@ -9,6 +11,7 @@ from ..schemas.errors import InputError
 from .jobs import Item
 
 _SUBJECTS = ("topic", "thesis")
+_ALWAYS_SENT = ("text", "focus", *_SUBJECTS)
 
 
 class FileItems:
@@ -20,7 +23,7 @@ class FileItems:
     def __init__(
         self,
         table: Table,
-        fields: Collection[str],
+        fields: Mapping[str, FieldInfo],
         columns: Mapping[str, str | None],
         values: Mapping[str, str | None],
     ) -> None:
@@ -39,9 +42,13 @@ class FileItems:
             # A subject given for every row isn't mixed with one that a column happens to hold.
             elif not self.values and (found := find_column(table.columns, [field])):
                 self.columns[field] = found
-        if "focus" in fields and (found := find_column(table.columns, ["focus"])):
-            self.columns["focus"] = found
-        if "thesis" in fields and not {*self.columns, *self.values}.intersection(_SUBJECTS):
+        optional = [f for f in _SUBJECTS if f in fields and not fields[f].is_required()]
+        self.columns |= input_columns(
+            fields, table.columns, given={*self.columns, *self.values, *optional}
+        )
+        if set(_SUBJECTS) <= fields.keys() and not {*self.columns, *self.values}.intersection(
+            _SUBJECTS
+        ):
             raise InputError(
                 "A stance needs a topic or a thesis. Give --topic or --thesis, or name a column "
                 f"with --topic-column or --thesis-column. The columns are: {listed(table.columns)}."
@@ -58,7 +65,27 @@ class FileItems:
                     "or pass --overwrite to start again."
                 )
             inputs = {f: _input(f, row.cells.get(column)) for f, column in self.columns.items()}
+            # An empty cell leaves an outside task's own input at its default.
+            inputs = {f: value for f, value in inputs.items() if value != "" or f in _ALWAYS_SENT}
             yield Item({**inputs, **self.values}, row.cells)
+
+
+def input_columns(
+    fields: Mapping[str, FieldInfo], columns: Sequence[str], given: Container[str]
+) -> dict[str, str]:
+    """The column of the same name for each input that isn't `given`. A required one needs it."""
+    found: dict[str, str] = {}
+    for name, field in fields.items():
+        # Beside a text, a `url` column says where it came from, and is nothing to fetch.
+        if name in given or (name == "url" and not field.is_required()):
+            continue
+        if column := find_column(columns, [name]):
+            found[name] = column
+        elif field.is_required():
+            raise InputError(
+                f"This graph needs a column called {name!r}. The columns are: {listed(columns)}."
+            )
+    return found
 
 
 def _input(field: str, cell: Any) -> Any:

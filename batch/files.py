@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -19,6 +20,7 @@ from .on_ray import on_ray
 from .output import check_path
 from .plan import Plan, make_plan
 from .runner import run_items, settings_of
+from .slim import check_fits_a_workbook
 
 _Path = str | os.PathLike[str]
 
@@ -43,13 +45,19 @@ def run_batch(
     engine: Literal["threads", "ray"] = "threads",
     workers: int | None = None,
     progress: bool = False,
+    slim: bool = False,
+    graph_options: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Run `graph` over every row of `file`, write one row for each to `out`, and return a summary.
 
-    `out` is a .jsonl or .csv file, and the same call resumes it. `model`, `example_store` and
-    `options` are those of `build`. A `dry_run` needs no `out`, writes nothing, asks no model, and
-    returns the `calls`, tokens and `cost_usd` to expect.
+    `out` is a .jsonl, .csv or .xlsx file, and the same call resumes it. A workbook, or a `slim`
+    CSV, has only the input's columns, the label, the status and each probability. A `dry_run`
+    needs no `out`, writes nothing, asks no model, and returns the `calls`, tokens and `cost_usd`
+    to expect.
+
+    `model`, `example_store` and `options` are those of `build`. An option that has the name of
+    one of these keywords goes in `graph_options`.
 
     A row that fails has the status `error`. What would fail every row raises: `InputError` for
     the file or a setting, `ModelError` for a bad key or a dead server.
@@ -59,8 +67,8 @@ def run_batch(
     if workers is not None and (engine != "ray" or workers < 1):
         raise InputError("The number of workers is for the Ray engine, and must be 1 or more.")
     if out is None and not dry_run:
-        raise InputError("Name the output, a .jsonl or .csv file, with --out.")
-    plan = make_plan(BatchJob(graph, model, example_store, options))
+        raise InputError("Name the output, a .jsonl, .csv or .xlsx file, with --out.")
+    plan = make_plan(BatchJob(graph, model, example_store, {**options, **(graph_options or {})}))
     table = Table(file, [text_column])
     items = FileItems(
         table,
@@ -73,8 +81,7 @@ def run_batch(
     path = None if out is None else Path(out).expanduser()
     if path:
         check_path(path, table.path)
-        if path.suffix.lower() == ".csv":
-            about["layout"] = Layout(input=table.columns, result=_result_columns(plan))
+        about |= _format(path.suffix.lower(), slim, table, plan)
     if dry_run or not path:
         run = StoredRun(_folder(path)) if path and not overwrite else None
         changed = run and run.changes(settings_of(plan, items, about), plan.at_default)
@@ -100,10 +107,23 @@ def run_batch(
     return report | {"warnings": table.notes + report["warnings"]}
 
 
-def _result_columns(plan: Plan) -> list[str]:
-    shown = plan.settings["options"].get("transcript")
-    keys = [key for key in plan.blank if key != "transcript" or shown]
-    return list(dict.fromkeys(["status", "label", "error", *keys]))
+def _format(suffix: str, slim: bool, table: Table, plan: Plan) -> dict[str, Any]:
+    """The settings that say how the output is written."""
+    if not slim and suffix != ".xlsx":
+        shown = plan.settings["options"].get("transcript")
+        keys = [key for key in plan.blank if key != "transcript" or shown]
+        result = list(dict.fromkeys(["status", "label", "error", *keys]))
+        return {"layout": Layout(input=table.columns, result=result)} if suffix == ".csv" else {}
+    if suffix not in (".csv", ".xlsx"):
+        raise InputError("A slim output is a .csv or .xlsx file. Choose one, or leave --slim out.")
+    if not (labels := [key for key in ("label", "labels") if key in plan.result.model_fields]):
+        raise InputError(
+            f"{plan.job.graph} gives no label for a slim output to show. Write a .jsonl or .csv "
+            "file, without --slim."
+        )
+    if suffix == ".xlsx":
+        check_fits_a_workbook(table)
+    return {"slim": True, "layout": Layout(input=table.columns, result=[*labels, "status"])}
 
 
 def _folder(out: Path) -> Path:

@@ -9,6 +9,8 @@ from typing import Any, TypedDict
 
 from .journal import Record
 
+# It is how Excel knows UTF-8.
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _USAGE = ("calls", "input_tokens", "cached_tokens", "output_tokens", "seconds", "cost_usd")
 # Spreadsheets look past leading blanks, and some take the full-width signs as well.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\u200b\ufeff]*[=+\-@＝＋－＠]")
@@ -25,19 +27,24 @@ class Layout(TypedDict):
 
 
 def header(layout: Layout | None) -> bytes:
-    """What a file starts with. The byte order mark is how Excel knows UTF-8."""
+    """What a file starts with."""
     if layout is None:
         return b""
     ours = [name for key in layout["result"] for name in (_USAGE if key == "usage" else [key])]
-    taken = {"row", *ours, *layout["input"]}
+    return BYTE_ORDER_MARK + csv_line(["row", *apart_from(["row", *ours], layout["input"]), *ours])
+
+
+def apart_from(ours: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The names of the input's columns, with `input_` before any that is one of `ours`."""
+    taken = {*ours, *columns}
     theirs: list[str] = []
-    for name in layout["input"]:
-        if name == "row" or name in ours:
+    for name in columns:
+        if name in ours:
             while name in taken:
                 name = f"input_{name}"
         taken.add(name)
         theirs.append(name)
-    return b"\xef\xbb\xbf" + _csv_line(["row", *theirs, *ours])
+    return theirs
 
 
 def line(record: Record, layout: Layout | None) -> bytes:
@@ -53,20 +60,25 @@ def line(record: Record, layout: Layout | None) -> bytes:
             cells.append(" ".join(value or []))
         else:
             cells.append(value)
-    return _csv_line(cells)
+    return csv_line(cells)
 
 
-def _csv_line(cells: Iterable[Any]) -> bytes:
+def csv_line(cells: Iterable[Any]) -> bytes:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerow(map(_inert, cells))
     return _encoded(text.getvalue())
 
 
-def _inert(cell: Any) -> str:
-    """A cell that a spreadsheet shows and doesn't run."""
+def as_text(cell: Any) -> str:
+    """A string as it is, nothing as an empty one, and anything else as JSON."""
     if cell is None:
         return ""
-    text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+    return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+
+
+def _inert(cell: Any) -> str:
+    """A cell that a spreadsheet shows and doesn't run."""
+    text = as_text(cell)
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
 
 

@@ -7,13 +7,15 @@ run's, and why a row cut off by a kill is neither lost nor doubled.
 import sys
 from collections.abc import Container, Generator, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, count, islice, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
 from ..schemas.errors import InputError
 from . import formats
-from .journal import StoredRun, append_whole, busy
+from .journal import Record, StoredRun, append_whole, busy
+from .slim import slim_rows, write_csv, write_workbook
 
 
 class Output:
@@ -57,6 +59,10 @@ class Output:
             self._write(b"".join(some))
             self._next += len(some)
 
+    def finish(self) -> None:
+        """Write what is still missing, once a session has ended."""
+        self.catch_up()
+
     def _write(self, piece: bytes) -> None:
         append_whole(self._file, piece, self._end)
         self._end += len(piece)
@@ -65,15 +71,49 @@ class Output:
         return chain([formats.header(self._run.settings.get("layout"))], self._lines(1, waiting))
 
     def _lines(self, first: int, waiting: Container[int]) -> Iterator[bytes]:
-        rows = takewhile(lambda row: self._run.has(row) and row not in waiting, count(first))
         layout = self._run.settings.get("layout")
-        return (formats.line(record, layout) for record in self._run.records(rows))
+        return (formats.line(record, layout) for record in self._records(first, waiting))
+
+    def _records(self, first: int = 1, waiting: Container[int] = ()) -> Iterator[Record]:
+        rows = takewhile(lambda row: self._run.has(row) and row not in waiting, count(first))
+        return self._run.records(rows)
+
+
+class SlimOutput(Output):
+    """An output that is written whole when a session ends, from a copy kept beside the journal."""
+
+    def __init__(self, file: BinaryIO, run: StoredRun, *, new: bool, suffix: str) -> None:
+        super().__init__(file, run, new=new)
+        self._copy = run.folder / f"output{suffix}"
+
+    def rewind(self, waiting: Container[int]) -> None:
+        pass
+
+    def catch_up(self, waiting: Container[int] = ()) -> None:
+        pass
+
+    def finish(self) -> None:
+        write = write_workbook if self._copy.suffix == ".xlsx" else write_csv
+        draft = self._copy.with_suffix(".new")
+        with draft.open("wb") as file:
+            write(slim_rows(self._records, self._run.settings["layout"]), file)
+        # In this order the file is always the start of the copy, wherever a kill falls.
+        self.clear()
+        draft.replace(self._copy)
+        self._end = 0
+        for piece in self._pieces(()):
+            self._write(piece)
+
+    def _pieces(self, waiting: Container[int]) -> Iterator[bytes]:
+        if self._copy.exists():
+            with self._copy.open("rb") as file:
+                yield from iter(partial(file.read, 2**20), b"")
 
 
 def check_path(out: Path, source: Path) -> None:
     """Raise `InputError` if `out` can't be the output for `source`."""
-    if out.suffix.lower() not in (".jsonl", ".ndjson", ".csv"):
-        raise InputError(f"The output must be a .jsonl or a .csv file, and {out} is neither.")
+    if out.suffix.lower() not in (".jsonl", ".ndjson", ".csv", ".xlsx"):
+        raise InputError(f"The output must be a .jsonl, .csv or .xlsx file, unlike {out}.")
     if out.exists() and not out.is_file():
         raise InputError(f"{out} isn't a regular file. Choose another output.")
     if out.exists() and out.samefile(source):
@@ -81,7 +121,7 @@ def check_path(out: Path, source: Path) -> None:
 
 
 @contextmanager
-def open_output(path: Path, run: StoredRun) -> Generator[Output, None, None]:
+def open_output(path: Path, run: StoredRun, *, slim: bool) -> Generator[Output, None, None]:
     """The file at `path`, created if need be and otherwise untouched."""
     new = not path.exists()
     try:
@@ -101,4 +141,5 @@ def open_output(path: Path, run: StoredRun) -> Generator[Output, None, None]:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise busy(path) from None
-        yield Output(file, run, new=new)
+        kind = partial(SlimOutput, suffix=path.suffix.lower()) if slim else Output
+        yield kind(file, run, new=new)

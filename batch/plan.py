@@ -31,6 +31,7 @@ class Plan:
     """The job with its model named and its taxonomy read, so that another machine can build it."""
     graph: Any
     input: type[BaseModel]
+    result: type[BaseModel]
     settings: dict[str, Any]
     """All of the job that decides its results, as JSON."""
     blank: Record
@@ -85,7 +86,9 @@ def make_plan(job: BatchJob) -> Plan:
         "model": model,
         "warnings": [],
     }
-    return Plan(job, graph, scheme.task.input, settings, blank, models, at_default)
+    return Plan(
+        job, graph, scheme.task.input, scheme.task.result, settings, blank, models, at_default
+    )
 
 
 def _store(given: Any) -> str:

@@ -47,14 +47,14 @@ def run_items(
     check_limits(plan, concurrency, max_cost)
     settings = settings_of(plan, items, about)
     cache_file = None if cache else folder / "replies.sqlite"
-    name = out or folder
+    name, slim = out or folder, "slim" in settings
     with (
         _disk_faults(name),
         open_journal(folder, name) as journal,
-        open_output(out, journal) if out else nullcontext() as output,
+        open_output(out, journal, slim=slim) if out else nullcontext() as output,
     ):
         changes = journal.changes(settings, plan.at_default)
-        if overwrite or not _resumes(journal, output, changes, name):
+        if overwrite or not _resumes(journal, output, changes, name, slim):
             if output:
                 output.clear()
             for stale in folder.glob("replies.sqlite*"):
@@ -104,10 +104,14 @@ def settings_of(plan: Plan, items: Items, about: Mapping[str, Any] | None) -> di
     return {**plan.settings, **(about or {}), "input": content.hexdigest()}
 
 
-def _resumes(journal: Journal, output: Output | None, changes: list[str], name: Path) -> bool:
+def _resumes(
+    journal: Journal, output: Output | None, changes: list[str], name: Path, slim: bool
+) -> bool:
     """Whether to go on with the journal, or else start anew. Raises if either would lose work."""
     if output and not output.is_ours():
         whose = "was changed after this run wrote it" if journal.done else "isn't this run's"
+        if journal.done and slim != ("slim" in journal.settings):
+            whose = f"was written {'without' if slim else 'with'} --slim"
         raise InputError(
             f"{name} exists and {whose}. Choose another output, or pass --overwrite to replace it."
         )

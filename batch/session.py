@@ -55,6 +55,8 @@ class Session:
                 running.throttle.close()
             self._waiting.clear()
             self._save(running)
+            if self._output:
+                self._output.finish()
         out_of_money = running.throttle.read().out_of_money
         if fault := self._fault or (None if out_of_money else self._triage.verdict()):
             raise fault

@@ -16,7 +16,7 @@ def summarize(run: StoredRun, stopped: str | None) -> dict[str, Any]:
     for record in run:
         statuses[record["status"]] += 1
         if record.get("label"):
-            labels[record["label"]] += 1
+            labels[str(record["label"])] += 1
         cause = record.get("error")
         if cause and (cause in causes or len(causes) < _CAUSES_SHOWN):
             causes[cause] += 1

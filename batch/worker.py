@@ -81,7 +81,10 @@ class Worker:
             if answered == before:
                 break
             result, error = self._attempt(item, gate)
-        return Outcome({"row": row, "input": dict(item.columns), **result}, error)
+        record = {"row": row, "input": dict(item.columns), **result}
+        # An outside task's result may have no status, or a key that the record needs.
+        record |= {"row": row, "input": dict(item.columns), "status": result.get("status", "ok")}
+        return Outcome(record, error)
 
     def _attempt(self, item: Item, gate: "_RowGate") -> tuple[Record, RhetographError | None]:
         gate.faults.clear()

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Self
 from ...schemas.errors import InputError, unknown
 from ...schemas.taxonomy import Taxonomy
 
-Task = Literal["fallacy", "stance", "persuasion", "disinformation"]
+Task = Literal["fallacy", "stance", "persuasion", "disinformation", "labels"]
 
 
 class Span(NamedTuple):

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ def evaluate(
     cache: bool = True,
     overwrite: bool = False,
     progress: bool = False,
+    graph_options: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """The scores of a graph on a benchmark, a labelled file, or what `load_dataset` gave.
@@ -40,15 +41,15 @@ def evaluate(
     The data sets the taxonomy and genre unless `options` do. The run is kept in the folder `out`,
     which the summary names: the same call resumes it, or scores it again without asking the model.
     `by` adds scores by those columns. A run that stops early raises, and gives no scores.
+    An option that has the name of one of these keywords goes in `graph_options`.
     """
     # These import LangGraph, which loading data and comparing runs can do without.
     from ...batch.runner import run_items, settings_of
     from .trials import plan_trial, rows_for
 
+    options |= graph_options or {}
     columns = [by] if isinstance(by, str) else by
-    rows = rows_for(
-        graph, dataset, split=split, limit=limit, seed=seed, taxonomy=options.get("taxonomy")
-    )
+    rows = rows_for(graph, dataset, options, split=split, limit=limit, seed=seed)
     for column in columns:
         if not any(column in item.columns for item in rows):
             raise unknown_column(column, (item.columns for item in rows))

@@ -17,6 +17,7 @@ from ..datasets import Dataset, Task, load_dataset
 from ..datasets.items import digest
 from ..scoring.answers import stored
 from .adapters import ADAPTERS
+from .own_labels import offered_labels, with_own_labels
 from .reading import Setup
 from .stores import store_for
 
@@ -37,15 +38,21 @@ def tasks_of(graph: str) -> tuple[Task, ...]:
     """The tasks of the data that a graph can be scored on."""
     if graph in ADAPTERS:
         return ADAPTERS[graph].tasks
-    task = scheme_named(graph).task.name
-    if task not in get_args(Task):
+    task = scheme_named(graph).task
+    if "label" not in task.result.model_fields:
         raise InputError(f"{graph} gives no label, so it can't be scored. Choose another graph.")
-    return (cast(Task, task),)
+    return (cast(Task, task.name) if task.name in get_args(Task) else "labels",)
 
 
-def rows_for(graph: str, source: str | os.PathLike[str] | Dataset, **loading: Any) -> Dataset:
-    """The rows to score `graph` on. `loading` holds the keywords of `load_dataset`."""
-    tasks = tasks_of(graph)
+def rows_for(
+    graph: str,
+    source: str | os.PathLike[str] | Dataset,
+    options: Mapping[str, Any],
+    **loading: Any,
+) -> Dataset:
+    """The rows to score `graph` on, under `options`. `loading` has keywords of `load_dataset`."""
+    tasks, scheme = tasks_of(graph), scheme_named(graph)
+    offered = offered_labels(scheme, options) if tasks == ("labels",) else None
     if isinstance(source, Dataset):
         if loading.get("split") not in (None, source.split):
             raise InputError(
@@ -54,7 +61,11 @@ def rows_for(graph: str, source: str | os.PathLike[str] | Dataset, **loading: An
         limit = loading.get("limit")
         rows = source if limit is None else source.sample(limit, loading.get("seed", 0))
     else:
-        rows = load_dataset(source, task=tasks[0] if len(tasks) == 1 else None, **loading)
+        task = tasks[0] if len(tasks) == 1 and not offered else None
+        taxonomy = offered or options.get("taxonomy")
+        rows = load_dataset(source, task=task, taxonomy=taxonomy, **loading)
+    if offered:
+        return with_own_labels(rows, scheme, offered)
     if rows.task not in tasks:
         raise InputError(f"{graph} can't be scored on the {rows.task} labels of {rows.name}.")
     return rows

@@ -35,7 +35,7 @@ def measures(answers: Sequence[Answer], task: Task) -> tuple[str, ...]:
         return ("positive_f1", "accuracy", "macro_f1", "weighted_f1")
     if task == "persuasion" and all(answer.item.strategies is not None for answer in answers):
         return ("micro_f1", "accuracy", "macro_f1")
-    return ("macro_f1", "accuracy") if task == "fallacy" else ("accuracy", "macro_f1")
+    return ("macro_f1", "accuracy") if task in ("fallacy", "labels") else ("accuracy", "macro_f1")
 
 
 def scores(answers: Sequence[Answer], names: Sequence[str]) -> dict[str, float]:

@@ -66,8 +66,21 @@ def summarize(run: Evaluation, by: Sequence[str] = ()) -> dict[str, Any]:
         "false_alarms": reliability.false_alarms(answers),
         "usage": usage,
         "analyses": {name: table for name, table in _analyses(run, names, by).items() if table},
-        "warnings": [*setup.notes, *_warnings(answers, usage)],
+        "warnings": [
+            *filter(None, [nothing_to_score(answers)]),
+            *setup.notes,
+            *_warnings(answers, usage),
+        ],
     }
+
+
+def nothing_to_score(answers: Sequence[Answer]) -> str | None:
+    """What to say of a run in which every row failed. Its zeros measure no skill."""
+    if not all(answer.failed for answer in answers):
+        return None
+    counts = Counter(answer.status for answer in answers).most_common()
+    how = ", ".join(f"{count:,} {status}" for status, count in counts)
+    return f"Every row failed ({how}), so there is nothing to score."
 
 
 def _analyses(run: Evaluation, names: Sequence[str], by: Sequence[str]) -> dict[str, Table]:

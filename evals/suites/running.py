@@ -19,7 +19,7 @@ from ..runs.trials import rows_for
 from ..scoring import metrics
 from ..scoring.answers import Answer
 from ..scoring.bootstrap import interval
-from ..scoring.summary import save_json
+from ..scoring.summary import nothing_to_score, save_json
 from .files import Entry, Subset, Suite
 
 
@@ -51,7 +51,7 @@ class SuiteRun:
         cells = [(entry, key) for entry, key in cells if key in data]
         # A fault in the last cell should show before the first one is paid for.
         for entry, key in cells:
-            rows_for(entry.graph or "", data[key])
+            rows_for(entry.graph or "", data[key], self._options(entry))
             build(entry.graph or "", model=self.model, **self._options(entry))
         runs: dict[tuple[str, str], Evaluation] = {}
         for number, (entry, key) in enumerate(cells, 1):
@@ -59,12 +59,15 @@ class SuiteRun:
             spent = sum(run.spent.get("usage", {}).get("cost_usd") or 0 for run in runs.values())
             runs[entry.name, key] = self._evaluated(entry, key, data[key], spent)
         warnings += dict.fromkeys(note for run in runs.values() for note in run.setup.notes)
+        failures = {cell: nothing_to_score(run.answers) for cell, run in runs.items()}
+        warnings += [f"{name} on {key}: {why}" for (name, key), why in failures.items() if why]
         if self.limit or self.split or self.repeats or self.options:
             warnings.append("The rows or settings aren't the paper's, so compare with care.")
         summary = {
             "format": FORMAT,
             "title": self.suite.title,
             "model": next((run.model for run in runs.values() if run.model), None),
+            "all_failed": all(failures.values()),
             "results": list(_results(self.suite, runs)),
             "warnings": [*self.suite.notes, *warnings],
         }
@@ -125,7 +128,7 @@ class SuiteRun:
             out=self.out / f"{entry.name}-{Path(key).name}",
             max_cost=self.max_cost and self.max_cost - spent,
             **self.running,
-            **self._options(entry),
+            graph_options=self._options(entry),
         )
         run = read_evaluation(summary["out"])
         # A whole grid's transcripts would fill the memory.

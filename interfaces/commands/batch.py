@@ -27,8 +27,8 @@ from .run_flags import (
     TextColumnFlag,
     ThesisFlag,
     TopicFlag,
-    check_options,
     flag,
+    runner_keywords,
 )
 
 
@@ -41,7 +41,12 @@ def batch(
             help="CSV, TSV, JSONL, JSON, xlsx, Parquet, or .txt with an item a line.",
         ),
     ],
-    out: Annotated[Path | None, flag("--out", "The .jsonl or .csv file to write.", "OUT")] = None,
+    out: Annotated[
+        Path | None, flag("--out", "The .jsonl, .csv or .xlsx file to write.", "OUT")
+    ] = None,
+    slim: Annotated[
+        bool, flag("--slim", "Add only the label, status and probabilities, as .xlsx always does.")
+    ] = False,
     text_column: TextColumnFlag = None,
     topic: TopicFlag = None,
     thesis: ThesisFlag = None,
@@ -74,7 +79,6 @@ def batch(
     from ...batch import run_batch
 
     options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
-    check_options(graph, options)
     with stopping_cleanly():
         report = run_batch(
             graph,
@@ -93,7 +97,8 @@ def batch(
             engine=engine,
             workers=workers,
             progress=True,
-            **options,
+            slim=slim,
+            **runner_keywords(graph, options),
         )
     if as_json:
         print_json(report)

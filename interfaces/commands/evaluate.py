@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...schemas.errors import InputError
+from ...schemas.errors import InputError, RhetographError
 from ...schemas.home import data_folder
 from ..reports.score_sections import suite_sections
 from ..terminal.console import err, plain, print_json, print_warnings
@@ -20,8 +20,8 @@ from .run_flags import (
     TextColumnFlag,
     ThesisFlag,
     TopicFlag,
-    check_options,
     flag,
+    runner_keywords,
 )
 
 _Text = str | None
@@ -98,12 +98,12 @@ def evaluate(
         from ...evals.runs.trials import rows_for
 
         _refuse("a single run", {"--only": only})
-        check_options(graph, options)
-        rows = rows_for(graph, dataset, taxonomy=options.get("taxonomy"), **sample, **loading)
+        running |= runner_keywords(graph, options)
+        rows = rows_for(graph, dataset, running["graph_options"], **sample, **loading)
         rows = rows.on_subject(subject) if subject else rows
         running |= {"repeats": 1 if repeats is None else repeats, "max_cost": max_cost}
         with stopping_cleanly():
-            ran = evals.evaluate(graph, rows, seed=seed, by=by or (), out=out, **running, **options)
+            ran = evals.evaluate(graph, rows, seed=seed, by=by or (), out=out, **running)
         _report_run(ran, as_json)
     else:
         raise InputError("Give GRAPH and DATASET, or --suite NAME, or --rescore DIR.")
@@ -159,16 +159,21 @@ def _run_suite(
 
 def _report_run(summary: dict[str, Any], as_json: bool) -> None:
     from ...evals.runs.reading import read_evaluation
+    from ...evals.scoring.summary import nothing_to_score
     from ..reports.score_page import run_page, saving
 
     answers = read_evaluation(summary["out"]).answers
     with saving(Path(summary["out"]) / "report.html", run_page(summary, answers)):
+        causes = list(dict.fromkeys(filter(None, (a.result.get("error") for a in answers))))
+        if nothing := nothing_to_score(answers):
+            why = f" The first cause: {causes[0]}" if causes else ""
+            rows = Path(summary["out"]) / "rows.jsonl"
+            raise RhetographError(f"{nothing}{why} Each row's replies are in {rows}.")
         if as_json:
             print_json(summary)
         else:
             print_run(summary)
             print_warnings(summary["warnings"])
-        causes = list(dict.fromkeys(filter(None, (a.result.get("error") for a in answers))))
         print_warnings(f"A row failed: {cause}" for cause in causes[:_CAUSES_SHOWN])
 
 
@@ -176,6 +181,11 @@ def _report_suite(summary: dict[str, Any], as_json: bool) -> None:
     from ..reports.score_page import saving, suite_page
 
     with saving(Path(summary["out"]) / "report.html", suite_page(summary)):
+        if summary["all_failed"]:
+            raise RhetographError(
+                "Every row of the suite failed, so there are no scores. Each row's replies are in "
+                f"the rows.jsonl of its run, under {summary['out']}."
+            )
         if as_json:
             print_json(summary)
         else:

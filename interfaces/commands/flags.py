@@ -39,17 +39,23 @@ def build_options(
     taxonomy: str | None = None,
 ) -> dict[str, Any]:
     """The keyword arguments of `build` that these flags stand for."""
-    options: dict[str, Any] = {}
-    for setting in settings or ():
-        name, equals, value = setting.partition("=")
-        name = name.strip().replace("-", "_")
-        if not (name and equals):
-            raise InputError(f"--set takes OPTION=VALUE, as in --set explain=true, not {name!r}.")
-        if name in ("name", "checkpointer", "example_store"):
-            raise InputError(f"Unknown option {name!r}. `rhetograph schemes GRAPH` lists them.")
-        options[name] = _value(name, value)
+    options = named_values(settings, "--set takes OPTION=VALUE, as in --set explain=true")
+    for name in options.keys() & {"name", "checkpointer", "example_store"}:
+        raise InputError(f"Unknown option {name!r}. `rhetograph schemes GRAPH` lists them.")
     named = {"model": model, "example_store": store, "taxonomy": taxonomy}
     return options | {name: value for name, value in named.items() if value is not None}
+
+
+def named_values(pairs: list[str] | None, usage: str) -> dict[str, Any]:
+    """The values of a repeated NAME=VALUE flag. `usage` begins the error for anything else."""
+    values: dict[str, Any] = {}
+    for pair in pairs or ():
+        name, equals, value = pair.partition("=")
+        name = name.strip().replace("-", "_")
+        if not (name and equals):
+            raise InputError(f"{usage}, not {name!r}.")
+        values[name] = _value(name, value)
+    return values
 
 
 def _value(name: str, value: str) -> Any:

@@ -16,6 +16,7 @@ from .flags import (
     StoreFlag,
     TaxonomyFlag,
     build_options,
+    named_values,
 )
 
 _MOST_BYTES = 4_000_000
@@ -28,6 +29,10 @@ def run(
     thesis: Annotated[str | None, typer.Option(help="For stance: the claim in dispute.")] = None,
     focus: Annotated[
         list[str] | None, typer.Option(help="For fallacies: a quoted part to judge. Repeatable.")
+    ] = None,
+    others: Annotated[
+        list[str] | None,
+        typer.Option("--input", metavar="NAME=VALUE", help="Another input. Repeatable."),
     ] = None,
     model: ModelFlag = None,
     store: StoreFlag = None,
@@ -42,6 +47,7 @@ def run(
     inputs = scheme_named(graph).task.input.model_fields
     given = {"text": text, "topic": topic, "thesis": thesis, "focus": focus}
     given = {name: value for name, value in given.items() if value is not None}
+    given = named_values(others, "--input takes NAME=VALUE") | given
     for name in given.keys() - inputs.keys():
         raise InputError(f"{graph} takes no {name}. Its input is: {', '.join(inputs)}.")
     runnable = build(graph, **build_options(settings, model=model, store=store, taxonomy=taxonomy))

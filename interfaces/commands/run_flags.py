@@ -27,10 +27,12 @@ OverwriteFlag = Annotated[bool, flag("--overwrite", "Replace the output and star
 NoCacheFlag = Annotated[bool, flag("--no-cache", "Use no replies from other runs.")]
 
 
-def check_options(graph: str, options: Mapping[str, Any]) -> None:
-    """Refuse a `--set` that isn't the graph's, which could pass for a runner's keyword."""
+def runner_keywords(graph: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """`build`'s keywords as a runner takes them, so that no option passes for one of its own."""
     from ...graphs.core.registry import scheme_named
 
-    known = scheme_named(graph).options.model_fields
-    for name in options.keys() - {*known, "model", "example_store"}:
+    known, apart = scheme_named(graph).options.model_fields, ("model", "example_store")
+    for name in options.keys() - {*known, *apart}:
         raise unknown("option", name, known)
+    rest = {name: value for name, value in options.items() if name not in apart}
+    return {name: options.get(name) for name in apart} | {"graph_options": rest}

@@ -15,17 +15,20 @@ _SHOWN_APART = ("label", "confidence", "confidence_source", "scheme", "model", "
 def result_view(result: dict[str, Any]) -> Table:
     table = named_rows("dim")
     if result.get("label"):
-        table.add_row("label", plain(result["label"], "bold"))
+        table.add_row("label", plain(str(result["label"]), "bold"))
     if result.get("confidence") is not None:
-        table.add_row("confidence", f"{result['confidence']:.2f} ({result['confidence_source']})")
+        source = f" ({result['confidence_source']})" if result.get("confidence_source") else ""
+        table.add_row("confidence", plain(f"{result['confidence']:.2f}{source}"))
     for key, value in result.items():
         if value and key not in _SHOWN_APART:
             for index, line in enumerate(_lines(key, value)):
                 style = "yellow" if key in ("warnings", "status") else ""
                 table.add_row("" if index else key, plain(line, style))
     if result.get("scheme"):
-        table.add_row("by", plain(" on ".join(filter(None, [result["scheme"], result["model"]]))))
-    table.add_row("usage", usage_line(result["usage"]))
+        makers = filter(None, [result["scheme"], result.get("model")])
+        table.add_row("by", plain(" on ".join(makers)))
+    if result.get("usage"):
+        table.add_row("usage", usage_line(result["usage"]))
     return table
 
 
@@ -38,7 +41,15 @@ def usage_line(usage: dict[str, Any]) -> str:
     )
 
 
-def _lines(key: str, value: Any) -> Iterator[str]:
+def _lines(key: str, value: Any) -> list[str]:
+    try:
+        return list(_known_lines(key, value))
+    except (KeyError, TypeError, AttributeError):
+        # An outside task may give one of our keys a shape of its own.
+        return list(_plain_lines(value))
+
+
+def _known_lines(key: str, value: Any) -> Iterator[str]:
     if key == "status":
         if value != "ok":
             yield f"{value}: {WHY_NO_LABEL[value]}" if value in WHY_NO_LABEL else value
@@ -64,6 +75,10 @@ def _lines(key: str, value: Any) -> Iterator[str]:
             yield f"── {each['step']} asks\n{each['messages'][-1]['content']}"
             yield f"── {each['model']} replies\n{each['reply']}"
     else:
-        for each in value if isinstance(value, list) else [value]:
-            pairs = each.items() if isinstance(each, dict) else ()
-            yield ", ".join(f"{k}: {v}" for k, v in pairs if v is not None) or str(each)
+        yield from _plain_lines(value)
+
+
+def _plain_lines(value: Any) -> Iterator[str]:
+    for each in value if isinstance(value, list) else [value]:
+        pairs = each.items() if isinstance(each, dict) else ()
+        yield ", ".join(f"{k}: {v}" for k, v in pairs if v is not None) or str(each)

@@ -123,7 +123,8 @@ def test_a_broken_file_is_refused_before_any_call(job, cli):
         ["--topic", "zoos"],
         ["--workers", "2"],
         ["--text-column", "words"],
-        ["--out", "out.xlsx"],
+        ["--out", "out.ods"],
+        ["--slim"],
     ],
 )
 def test_bad_usage_exits_2_and_writes_nothing(job, cli, flags):

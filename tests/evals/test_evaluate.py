@@ -153,3 +153,20 @@ def test_a_run_of_a_newer_format_is_refused(cli, parrot, six_rows):
     settings = Path(evaluate("fallacy_zero_shot", six_rows, model=parrot)["out"]) / "run.json"
     settings.write_text(settings.read_text().replace('ion_format": 1', 'ion_format": 2'))
     assert "newer Rhetograph" in cli("eval", "--rescore", settings.parent).err
+
+
+def test_a_run_in_which_every_row_failed_gives_no_scores(cli, labelled, parrot, tmp_path):
+    file, out = labelled([("A {{mumble}}", "none"), ("B {{grumble}}", "none")]), tmp_path / "run"
+    suite = tmp_path / "suite.toml"
+    scheme = "[[schemes]]\nname = 'plain'\ngraph = 'fallacy_zero_shot'"
+    suite.write_text(f"title = 'Mine'\ndata = ['{file}']\n{scheme}\n")
+    single = ("fallacy_zero_shot", file, "--model", parrot, "--out", out)
+    for arguments, words in [
+        (single, "Every row failed (2 unparsed)"),
+        (("--rescore", out, "--json"), "Every row failed (2 unparsed)"),
+        (("--suite", suite, "--model", parrot), "Every row of the suite failed"),
+    ]:
+        outcome = cli("eval", *arguments)
+        assert (outcome.code, outcome.out, words in outcome.err) == (1, "", True), outcome.err
+    summary = evaluate("fallacy_zero_shot", file, model=parrot)
+    assert summary["warnings"][0].startswith("Every row failed")
