@@ -21,6 +21,7 @@ from .output import check_path
 from .plan import Plan, make_plan
 from .runner import run_items, settings_of
 from .slim import check_fits_a_workbook
+from .weights import trained_on_warning
 
 _Path = str | os.PathLike[str]
 
@@ -104,7 +105,9 @@ def run_batch(
             progress=progress,
             engine=partial(on_ray, workers=workers) if engine == "ray" else on_threads,
         )
-    return report | {"warnings": table.notes + report["warnings"]}
+    texts = (item.inputs["text"] for item in items)
+    seen = trained_on_warning(plan.weights, texts) if plan.weights else []
+    return report | {"warnings": table.notes + seen + report["warnings"]}
 
 
 def _format(suffix: str, slim: bool, table: Table, plan: Plan) -> dict[str, Any]:

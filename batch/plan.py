@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
 
+from ..classifiers.encoder import Weights
 from ..graphs import build
 from ..graphs.core.registry import scheme_named
 from ..models.loading import default_model, open_model
@@ -18,6 +19,7 @@ from ..schemas.results import Usage
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
 from .jobs import BatchJob
 from .journal import Record
+from .weights import checked_options, weights_of
 
 # Options that can't change an answer, and so may change between sessions.
 _INCIDENTAL = ("timeout",)
@@ -39,11 +41,12 @@ class Plan:
     models: list[str]
     at_default: frozenset[str]
     """The options that the job leaves out, or gives their default."""
+    weights: Weights | None
 
     @property
     def in_process(self) -> bool:
         """Whether a model's weights are loaded where the rows run."""
-        return any(name.startswith("hf:") for name in self.models)
+        return self.weights is not None or any(name.startswith("hf:") for name in self.models)
 
     @property
     def unpriced(self) -> list[str]:
@@ -61,13 +64,17 @@ def make_plan(job: BatchJob) -> Plan:
         given["taxonomy"] = load_taxonomy(given["taxonomy"])
     job = replace(job, options=given)
     graph = build(job.graph, model=job.model, example_store=job.example_store, **given)
-    options = dict(scheme.options.model_validate(given))
+    checked = checked_options(scheme, given)
+    options, weights = dict(checked), weights_of(checked, given)
     at_default = frozenset(
         name
         for name, field in scheme.options.model_fields.items()
         if name not in given
         or options[name] == field.get_default(call_default_factory=True, validated_data=options)
     )
+    if weights:
+        # The name alone would let a run go on with weights that were trained anew.
+        options["weights"] = f"{weights.name} ({weights.id[:8]})"
     models: list[str] = []
     if "model" in options:
         del options["model"]
@@ -86,9 +93,8 @@ def make_plan(job: BatchJob) -> Plan:
         "model": model,
         "warnings": [],
     }
-    return Plan(
-        job, graph, scheme.task.input, scheme.task.result, settings, blank, models, at_default
-    )
+    task = scheme.task
+    return Plan(job, graph, task.input, task.result, settings, blank, models, at_default, weights)
 
 
 def _store(given: Any) -> str:

@@ -27,7 +27,8 @@ from ..schemas.taxonomy import Taxonomy, load_taxonomy
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 _OWN_LABELS = """
-To bring labels of your own, define two or more in a file such as labels.toml, and add
+To classify by labels of your own, with no definitions, run: rhetograph train NAME FILE
+To keep them in a store, define two or more in a file such as labels.toml, and add
 --taxonomy labels.toml (in Python, taxonomy="labels.toml"). The store keeps a copy.
 
   [[labels]]

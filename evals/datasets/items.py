@@ -10,7 +10,9 @@ from typing import Any, Literal, NamedTuple, Self
 from ...schemas.errors import InputError, unknown
 from ...schemas.taxonomy import Taxonomy
 
-Task = Literal["fallacy", "stance", "persuasion", "disinformation", "labels"]
+Task = Literal["fallacy", "stance", "persuasion", "disinformation", "labels", "label_sets"]
+OWN_TASKS = ("labels", "label_sets")
+"""Labels of none of our tasks: one a text, or any number."""
 
 
 class Span(NamedTuple):
@@ -31,6 +33,7 @@ class Item:
     columns: dict[str, str] = field(default_factory=dict[str, str])
     """What scores can be grouped by. Some columns give the label away."""
     strategies: tuple[str, ...] | None = None
+    """Labels that all apply: persuasion strategies, or those of `label_sets`."""
     spans: tuple[Span, ...] = ()
     id: str = ""
     """The same for the same inputs, whichever split, sample or file they are in."""

@@ -9,8 +9,9 @@ from ...schemas.errors import InputError, unknown
 from ...schemas.home import is_name
 from ...schemas.taxonomy import Taxonomy, load_taxonomy
 from .catalogue import SOURCES, Source, source_named
-from .items import Dataset, Task, identified
+from .items import OWN_TASKS, Dataset, Task, identified
 from .own_file import read_labelled
+from .own_labels import read_own_labels
 
 
 def load_dataset(
@@ -40,9 +41,11 @@ def load_dataset(
         dataset = _benchmark(benchmark, split, path)
     elif path is not None:
         raise InputError("A path goes with a benchmark's name, not with a file. Drop one of them.")
+    elif task in OWN_TASKS and isinstance(taxonomy, Taxonomy):
+        dataset = read_own_labels(Path(source), split, task, taxonomy, text_column, label_column)
     else:
         dataset = read_labelled(Path(source), split, task, taxonomy, text_column, label_column)
-    if task not in (None, dataset.task):
+    if task not in (None, dataset.task, *OWN_TASKS):
         fitting = ", ".join(name for name, other in SOURCES.items() if other.task == task)
         raise InputError(f"{source} has {dataset.task} labels, not {task} ones. Try: {fitting}.")
     if where:

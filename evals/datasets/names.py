@@ -67,13 +67,13 @@ class UnknownLabelError(ValueError):
 def label_ids(names: Iterable[str], among: Task | Taxonomy) -> tuple[str, ...]:
     """The ids of a taxonomy's or a task's labels. A name may be several, joined by , ; or |."""
     if isinstance(among, Taxonomy):
-        return _resolved(names, among.resolve)
-    return _resolved(names, lambda name: _LABELS[among].get(name_key(name)))
+        return resolved(names, among.resolve)
+    return resolved(names, lambda name: _LABELS[among].get(name_key(name)))
 
 
 def technique_ids(names: Iterable[str]) -> tuple[str, ...]:
     """The ids of persuasion techniques, or of whole strategies."""
-    return _resolved(names, lambda name: _TECHNIQUES.get(name_key(name)))
+    return resolved(names, lambda name: _TECHNIQUES.get(name_key(name)))
 
 
 def strategy_ids(techniques: Iterable[str]) -> tuple[str, ...]:
@@ -82,7 +82,8 @@ def strategy_ids(techniques: Iterable[str]) -> tuple[str, ...]:
     return tuple(strategy.id for strategy in STRATEGIES if strategy.id in found)
 
 
-def _resolved(names: Iterable[str], resolve: Callable[[str], str | None]) -> tuple[str, ...]:
+def resolved(names: Iterable[str], resolve: Callable[[str], str | None]) -> tuple[str, ...]:
+    """The ids that `resolve` gives for these names, or for their parts."""
     ids: dict[str, None] = {}
     for name in names:
         for part in [name] if resolve(name) else re.split(r"[,;|]", name):

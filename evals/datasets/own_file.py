@@ -1,6 +1,5 @@
 """A user's labelled file, in any format that `batch` reads."""
 
-import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from ...readers.tables.reading import Row, Table
 from ...schemas.errors import InputError, unknown
 from ...schemas.taxonomy import BUILT_IN, Taxonomy, load_taxonomy
 from .items import Dataset, Item, Task, identified
+from .label_cells import listed
 from .names import ALIASES, UnknownLabelError, label_ids
 from .persuasion import persuasion_item
 
@@ -33,7 +33,7 @@ def read_labelled(
     label = _label_column(table.columns, label_column)
     text = cols.text_column([c for c in table.columns if c != label], text_column)
     rows = list(table)
-    names = [_listed(row.cells.get(label)) for row in rows]
+    names = [listed(row.cells.get(label)) for row in rows]
     task = task or ("fallacy" if taxonomy else _task_of(names))
     fallacies = load_taxonomy(taxonomy or "general") if task == "fallacy" else None
     found = {key: cols.find_column(table.columns, [key]) for key in _EXTRA_INPUTS.get(task, ())}
@@ -51,10 +51,7 @@ def read_labelled(
             raise InputError(f"{where} has nothing in {label!r}. Label it or remove the row.")
         others = {c: cols.cell_text(v) for c, v in row.cells.items() if c not in (text, label)}
         items.append(replace(item, inputs=item.inputs | _extras(row, extras), columns=others))
-    splits = _splits(items, cols.find_column(table.columns, ["split", "set"]))
-    split = split or next(iter(splits))
-    if split not in splits:
-        raise unknown(f"{path.name} split", split, splits)
+    split, splits = chosen_split(items, table.columns, split, path)
     return Dataset(
         name=path.name,
         task=task,
@@ -67,6 +64,17 @@ def read_labelled(
     )
 
 
+def chosen_split(
+    items: list[Item], columns: tuple[str, ...], split: str | None, path: Path
+) -> tuple[str, dict[str, list[Item]]]:
+    """The split that was asked for or else the default one, and the items of each."""
+    splits = _splits(items, cols.find_column(columns, ["split", "set"]))
+    split = split or next(iter(splits))
+    if split not in splits:
+        raise unknown(f"{path.name} split", split, splits)
+    return split, splits
+
+
 def _label_column(columns: tuple[str, ...], name: str | None) -> str:
     if name is not None:
         return cols.named_column(columns, name)
@@ -76,15 +84,6 @@ def _label_column(columns: tuple[str, ...], name: str | None) -> str:
         f"Can't tell which column holds the label. The columns are: {cols.listed(columns)}. "
         "Name it with --label-column."
     )
-
-
-def _listed(cell: Any) -> list[str]:
-    """The strings in a cell, which may be a list or a list written as JSON."""
-    if isinstance(cell, str) and cell.lstrip().startswith("["):
-        with suppress(ValueError):
-            cell = json.loads(cell)
-    texts = map(cols.cell_text, cell if isinstance(cell, list) else [cell])
-    return [text.strip() for text in texts if text.strip()]
 
 
 def _item(text: str, names: list[str], among: Task | Taxonomy) -> Item:
@@ -124,9 +123,7 @@ def _cure(name: str, names: list[list[str]], among: Task | Taxonomy) -> str:
 
 def _extras(row: Row, columns: dict[str, str]) -> dict[str, Any]:
     cells = {key: row.cells.get(column) for key, column in columns.items()}
-    values = {
-        k: _listed(v) if k == "focus" else cols.cell_text(v).strip() for k, v in cells.items()
-    }
+    values = {k: listed(v) if k == "focus" else cols.cell_text(v).strip() for k, v in cells.items()}
     return {key: value for key, value in values.items() if value}
 
 

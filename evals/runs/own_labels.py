@@ -5,28 +5,39 @@ from dataclasses import replace
 from typing import Any
 
 from ...batch.file_items import input_columns
+from ...batch.weights import checked_options, weights_of
+from ...classifiers.encoder.manifest import OWN_LABELS
 from ...graphs.core.scheme import Scheme
+from ...models.form import Choice
 from ...schemas.errors import InputError
 from ...schemas.taxonomy import Label, Taxonomy
-from ..datasets import Dataset, Item
+from ..datasets import Dataset, Item, Task
 from ..datasets.items import identified
 
 
-def offered_labels(scheme: Scheme, options: Mapping[str, Any]) -> Taxonomy:
-    """The task's choices as a taxonomy, which is how a file's labels are read and checked."""
-    choices = scheme.task.choices(scheme.options.model_validate(dict(options)))
+def offered_labels(scheme: Scheme, given: Mapping[str, Any]) -> tuple[Task, Taxonomy]:
+    """Whether the graph gives one label or a set, and its labels as a taxonomy."""
+    task: Task = "labels" if "label" in scheme.task.result.model_fields else "label_sets"
+    options = checked_options(scheme, given)
+    choices = scheme.task.choices(options)
+    if weights := weights_of(options, given):
+        head = weights.head(OWN_LABELS if len(weights.manifest.heads) > 1 else None)
+        choices = tuple(Choice(label, label) for label in head.labels)
+        task = "label_sets" if head.multi_label else "labels"
     if not choices:
         raise InputError(
             f"{scheme.name} can't be scored, since its task doesn't list its labels in `choices`."
         )
     # Unvalidated, since these labels need no definitions and may be spelled in any way.
     labels = (Label.model_construct(id=c.id, name=c.answer, aliases=c.aliases) for c in choices)
-    return Taxonomy.model_construct(name=scheme.task.name, labels=tuple(labels))
+    return task, Taxonomy.model_construct(name=scheme.task.name, labels=tuple(labels))
 
 
-def with_own_labels(rows: Dataset, scheme: Scheme, offered: Taxonomy) -> Dataset:
+def with_own_labels(rows: Dataset, scheme: Scheme, task: Task, offered: Taxonomy) -> Dataset:
     """The rows as plain labelled texts, with the task's further inputs from their columns."""
-    if not any(label in offered.ids for item in rows for label in item.labels):
+    if task == "label_sets" != rows.task:
+        raise InputError(f"{scheme.name} gives several labels a text. Score it on a file of those.")
+    if task == "labels" and not any(x in offered.ids for item in rows for x in item.labels):
         raise InputError(f"{scheme.name} gives none of the labels of {rows.name}.")
     first = rows.items[0]
     columns = input_columns(scheme.task.input.model_fields, list(first.columns), first.inputs)
@@ -35,4 +46,4 @@ def with_own_labels(rows: Dataset, scheme: Scheme, offered: Taxonomy) -> Dataset
         cells = {field: item.columns.get(column) for field, column in columns.items()}
         return replace(item, inputs=item.inputs | {f: cell for f, cell in cells.items() if cell})
 
-    return replace(rows, task="labels", taxonomy=None, items=identified(map(filled, rows)))
+    return replace(rows, task=task, taxonomy=None, items=identified(map(filled, rows)))

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from ...batch.journal import read_run
 from ...schemas.errors import InputError
 from ..datasets import Task
+from ..datasets.own_labels import set_name
 from ..scoring.answers import Answer
 from .adapters import ADAPTERS
 
@@ -81,6 +82,10 @@ def _comparable(answer: Answer, graph: str, setup: Setup) -> Answer:
     result = dict(answer.result)
     if graph in ADAPTERS and answer.status != "error":
         result |= ADAPTERS[graph].verdict(answer, setup.task)
+    if setup.task == "label_sets":
+        given = result.get("labels") or ()
+        found = [{"strategy": label, "present": True} for label in given]
+        result |= {"label": set_name(given), "strategies": found, "confidence": None}
     if label := result.get("label"):
         result["label"] = setup.counts_as.get(label, label)
     if ranking := result.get("ranking"):

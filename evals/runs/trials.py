@@ -14,12 +14,13 @@ from ...graphs.core.registry import scheme_named
 from ...schemas.errors import InputError, invalid
 from ...schemas.taxonomy import Taxonomy, load_taxonomy
 from ..datasets import Dataset, Task, load_dataset
-from ..datasets.items import digest
+from ..datasets.items import OWN_TASKS, digest
 from ..scoring.answers import stored
 from .adapters import ADAPTERS
 from .own_labels import offered_labels, with_own_labels
 from .reading import Setup
 from .stores import store_for
+from .trained_rows import seen_in_training
 
 MAX_REPEATS = 100
 # Every row keeps its transcript for the report, and none is ever shown its own text.
@@ -39,7 +40,7 @@ def tasks_of(graph: str) -> tuple[Task, ...]:
     if graph in ADAPTERS:
         return ADAPTERS[graph].tasks
     task = scheme_named(graph).task
-    if "label" not in task.result.model_fields:
+    if not {"label", "labels"} & task.result.model_fields.keys():
         raise InputError(f"{graph} gives no label, so it can't be scored. Choose another graph.")
     return (cast(Task, task.name) if task.name in get_args(Task) else "labels",)
 
@@ -52,7 +53,9 @@ def rows_for(
 ) -> Dataset:
     """The rows to score `graph` on, under `options`. `loading` has keywords of `load_dataset`."""
     tasks, scheme = tasks_of(graph), scheme_named(graph)
-    offered = offered_labels(scheme, options) if tasks == ("labels",) else None
+    task, offered = tasks[0] if len(tasks) == 1 else None, None
+    if task in OWN_TASKS:
+        task, offered = offered_labels(scheme, options)
     if isinstance(source, Dataset):
         if loading.get("split") not in (None, source.split):
             raise InputError(
@@ -61,11 +64,10 @@ def rows_for(
         limit = loading.get("limit")
         rows = source if limit is None else source.sample(limit, loading.get("seed", 0))
     else:
-        task = tasks[0] if len(tasks) == 1 and not offered else None
         taxonomy = offered or options.get("taxonomy")
         rows = load_dataset(source, task=task, taxonomy=taxonomy, **loading)
-    if offered:
-        return with_own_labels(rows, scheme, offered)
+    if task and offered:
+        return with_own_labels(rows, scheme, task, offered)
     if rows.task not in tasks:
         raise InputError(f"{graph} can't be scored on the {rows.task} labels of {rows.name}.")
     return rows
@@ -88,7 +90,12 @@ def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
     plan = make_plan(replace(job, options=options, example_store=source and source.store))
     _check_inputs(plan, rows)
 
+    notes = [*rows.notes, *(source.notes if source else ())]
     near = (source and source.near_duplicates(rows.items)) or [None] * len(rows)
+    if plan.weights:
+        seen, said = seen_in_training(plan.weights, rows)
+        near = [bool(stored or trained) for stored, trained in zip(near, seen, strict=True)]
+        notes += said
     items = [
         Item(
             inputs=item.inputs,
@@ -105,7 +112,6 @@ def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
     }
     if source and (job.example_store or chosen.get("store")):
         named["store"] = source.origin
-    notes = [*rows.notes, *(source.notes if source else ())]
     if repeats > 1 and not settings.get("temperature") and "seed" not in known:
         notes.append("At temperature 0, repeats differ only by the model's own noise.")
     counts_as: dict[str, str] = {}

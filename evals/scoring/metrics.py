@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain
 from statistics import fmean, stdev
 from typing import Any, TypeVar
 
@@ -33,6 +34,8 @@ def measures(answers: Sequence[Answer], task: Task) -> tuple[str, ...]:
     """The names of the task's scores. The first is the one that its paper ranks by."""
     if task == "disinformation":
         return ("positive_f1", "accuracy", "macro_f1", "weighted_f1")
+    if task == "label_sets":
+        return ("micro_f1", "accuracy")
     if task == "persuasion" and all(answer.item.strategies is not None for answer in answers):
         return ("micro_f1", "accuracy", "macro_f1")
     return ("macro_f1", "accuracy") if task in ("fallacy", "labels") else ("accuracy", "macro_f1")
@@ -54,12 +57,13 @@ def baselines(answers: Sequence[Answer], names: Sequence[str]) -> dict[str, dict
     items = list({answer.item.id: answer.item for answer in answers}.values())
     labels = sorted({label for item in items for label in item.labels})
     used = Counter(strategy for item in items for strategy in item.strategies or ())
-    commonest = sorted(STRATEGY_IDS, key=lambda strategy: -used[strategy])
+    commonest = sorted(_marked(answers), key=lambda strategy: -used[strategy])
     best: dict[str, dict[str, Any]] = {}
     for name in names:
         constants: dict[str, dict[str, Any]] = {label: {"label": label} for label in labels}
         if name == "micro_f1":
-            constants = {", ".join(commonest[:k]): _finding(commonest[:k]) for k in range(1, 7)}
+            firsts = (commonest[: k + 1] for k in range(len(commonest)))
+            constants = {", ".join(first): _finding(first) for first in firsts}
         tried = {
             words: _score([Answer(item, {"status": "ok", **result}) for item in items], name)
             for words, result in constants.items()
@@ -81,7 +85,7 @@ def score_row(answers: Sequence[Answer], names: Sequence[str]) -> dict[str, Any]
 def without_near_duplicates(
     answers: Sequence[Answer], names: Sequence[str], flagged: Sequence[Answer] | None = None
 ) -> dict[str, Any] | None:
-    """The scores on rows that had no near-copy in the store, as `flagged` or the answers say."""
+    """The scores on rows that had no near-copy in store or training, as `flagged` or they say."""
     flagged = flagged or answers
     if all(answer.near_duplicate is None for answer in flagged):
         return None
@@ -97,9 +101,13 @@ def per_class(answers: Sequence[Answer]) -> Table:
     return _class_table("label", labels, gold, given, labels)
 
 
-def per_strategy(answers: Sequence[Answer]) -> Table:
-    """Precision, recall and F1 of each persuasion strategy, over all repeats."""
-    return _class_table("strategy", STRATEGY_IDS, *strategy_marks(answers), None)
+def per_strategy(answers: Sequence[Answer], heading: str = "strategy") -> Table:
+    """Precision, recall and F1 of each persuasion strategy or label of a set, over all repeats."""
+    columns = (zip(*rows, strict=True) for rows in strategy_marks(answers))
+    return [
+        _class_table(heading, [name], gold, given, [True])[0]
+        for name, gold, given in zip(_marked(answers), *columns, strict=True)
+    ]
 
 
 def confusion(answers: Sequence[Answer]) -> dict[str, Any]:
@@ -112,9 +120,16 @@ def confusion(answers: Sequence[Answer]) -> dict[str, Any]:
 
 
 def strategy_marks(answers: Sequence[Answer]) -> tuple[list[list[bool]], list[list[bool]]]:
-    """Gold and found strategies, six marks a row. A row that isn't `ok` found none."""
-    gold = [[s in (a.item.strategies or ()) for s in STRATEGY_IDS] for a in answers]
-    return gold, [[a.status == "ok" and s in a.strategies for s in STRATEGY_IDS] for a in answers]
+    """Gold and found strategies, a mark for each in a row. A row that isn't `ok` found none."""
+    marked = _marked(answers)
+    gold = [[s in (a.item.strategies or ()) for s in marked] for a in answers]
+    return gold, [[a.status == "ok" and s in a.strategies for s in marked] for a in answers]
+
+
+def _marked(answers: Sequence[Answer]) -> Sequence[str]:
+    """The six strategies, or else the labels of the sets that are gold or were given."""
+    met = {x for answer in answers for x in (*(answer.item.strategies or ()), *answer.strategies)}
+    return STRATEGY_IDS if met.issubset(STRATEGY_IDS) else sorted(met)
 
 
 def _by_repeat(answers: Sequence[Answer], names: Sequence[str]) -> dict[str, list[float]]:
@@ -130,7 +145,8 @@ def _score(answers: Sequence[Answer], name: str) -> float:
     # sklearn's own annotations allow only its default here.
     undefined: Any = 0
     if name == "micro_f1":
-        return float(f1_score(*strategy_marks(answers), average="micro", zero_division=undefined))
+        marks = (list(chain.from_iterable(rows)) for rows in strategy_marks(answers))
+        return float(f1_score(*marks, zero_division=undefined))
     gold, given = _labels(answers)
     classes = [POSITIVE] if name == "positive_f1" else sorted(set(gold))
     average = "weighted" if name == "weighted_f1" else "macro"

@@ -41,6 +41,7 @@ def summarize(run: Evaluation, by: Sequence[str] = ()) -> dict[str, Any]:
     names = metrics.measures(answers, setup.task)
     statuses = dict.fromkeys(_STATUSES, 0) | Counter(answer.status for answer in answers)
     usage = spending(answers) | {"wall_seconds": run.spent.get("seconds")}
+    sets = setup.task == "label_sets"
     return {
         "format": FORMAT,
         "version": version("rhetograph"),
@@ -59,8 +60,8 @@ def summarize(run: Evaluation, by: Sequence[str] = ()) -> dict[str, Any]:
         "deviations": metrics.deviations(answers, names),
         "baselines": metrics.baselines(answers, names),
         "without_near_duplicates": metrics.without_near_duplicates(answers, names),
-        "per_class": metrics.per_class(answers),
-        "confusion": metrics.confusion(answers),
+        "per_class": metrics.per_strategy(answers, "label") if sets else metrics.per_class(answers),
+        "confusion": None if sets else metrics.confusion(answers),
         "calibration": reliability.calibration(answers),
         "coverage": reliability.coverage(answers),
         "false_alarms": reliability.false_alarms(answers),
@@ -100,7 +101,7 @@ def _analyses(run: Evaluation, names: Sequence[str], by: Sequence[str]) -> dict[
     elif setup.task == "disinformation":
         tables["with_persuasion"] = analyses.by_persuasion(answers, shown)
         tables["strategy_correlation"] = analyses.strategy_correlation(answers)
-    elif "micro_f1" in names:
+    elif setup.task == "persuasion" and "micro_f1" in names:
         tables["per_strategy"] = metrics.per_strategy(answers)
     if run.graph in ADAPTERS:
         tables |= ADAPTERS[run.graph].analyses(answers, setup.task)

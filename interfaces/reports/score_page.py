@@ -29,7 +29,7 @@ def run_page(summary: Summary, answers: Sequence[Answer]) -> str:
             calibration_chart({"": summary["calibration"]}),
             cost_chart({"": summary}, summary["baselines"]["accuracy"]["score"]),
         ],
-        "confusions": {"Confusion matrix": summary["confusion"]},
+        "confusions": {"Confusion matrix": summary["confusion"]} if summary["confusion"] else {},
         "more_tables": tables[1:],
         **_mistakes({"": answer} for answer in answers),
     }
@@ -57,6 +57,7 @@ def comparison_page(comparison: Summary, contests: Sequence[Contest]) -> str:
                 "confusions": {
                     f"Confusion matrix of run {mark}": metrics.confusion(given)
                     for mark, given in answers.items()
+                    if dataset["task"] != "label_sets"
                 },
                 **_mistakes(disputed_first),
             }

@@ -17,7 +17,7 @@ _WORDS = {
     "mcc_predicted": "MCC with the prediction",
 }
 _TITLES = {
-    "without_near_duplicates": "Rows with no near-duplicate in the store",
+    "without_near_duplicates": "Rows with no near-duplicate in the store or the training rows",
     "top_k": "Top-k accuracy",
     "structure": "Classes with and without a logical form",
     "transfer": "Transfer from the store",
@@ -140,7 +140,7 @@ def suite_sections(suite: Summary) -> list[Section]:
         )
     for data in dict.fromkeys(cell["data"] for cell in suite["results"]):
         cells = [cell for cell in suite["results"] if cell["data"] == data]
-        tables[f"{data}: rows with no near-duplicate in the store"] = _fresh(cells)
+        tables[f"{data}: {_title('without_near_duplicates').lower()}"] = _fresh(cells)
     return [_section(title, table) for title, table in tables.items() if table]
 
 

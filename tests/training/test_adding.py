@@ -65,6 +65,7 @@ def test_unknown_labels_are_met_with_a_way_to_bring_ones_own(store, tmp_path, cl
     for name in ("mine", "new"):
         refused = cli("store", "add", name, rows)
         assert (refused.code, "--taxonomy labels.toml" in refused.err) == (2, True)
+        assert "rhetograph train NAME FILE" in refused.err
     sample = refused.err[refused.err.index("[[labels]]") :]
     (labels := tmp_path / "labels.toml").write_text(f'{sample}\n[[labels]]\nid = "no_fallacy"')
     assert cli("store", "add", "new", rows, "--taxonomy", labels).code == 0

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...classifiers.encoder.manifest import OWN_LABELS
+from ...evals.datasets.label_cells import LABEL_NAMES, Labelled, listed, read_labels, separated
 from ...readers.tables import columns as cols
 from ...readers.tables.reading import Table
 from ...schemas.errors import InputError, unknown
 from ...schemas.taxonomy import Taxonomy
-from .label_cells import LABEL_NAMES, Labelled, listed, read_labels, separated
 from .rows import Row, Rows, counted, places
 from .tasks import HEADS, fitting_taxonomy, task_of
 
