@@ -13,13 +13,15 @@ from ..graphs import build
 from ..graphs.core.registry import scheme_named
 from ..models.loading import default_model, open_model
 from ..models.prices import cost_of
+from ..nodes.core.prompting import override_folders, overriding_files
+from ..nodes.retrieval.stores import with_store_taxonomy
 from ..retrieval.store.example_store import open_store
 from ..schemas.errors import InputError
 from ..schemas.results import Usage
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
 from .jobs import BatchJob
 from .journal import Record
-from .weights import checked_options, weights_of
+from .weights import weights_of
 
 # Options that can't change an answer, and so may change between sessions.
 _INCIDENTAL = ("timeout",)
@@ -64,12 +66,13 @@ def make_plan(job: BatchJob) -> Plan:
         given["taxonomy"] = load_taxonomy(given["taxonomy"])
     job = replace(job, options=given)
     graph = build(job.graph, model=job.model, example_store=job.example_store, **given)
-    checked = checked_options(scheme, given)
-    options, weights = dict(checked), weights_of(checked, given)
+    resources = graph.binding.resources
+    chosen = with_store_taxonomy(graph.binding.defaults, resources)
+    options, weights = dict(chosen), weights_of(chosen, given)
     at_default = frozenset(
         name
         for name, field in scheme.options.model_fields.items()
-        if name not in given
+        if name not in chosen.model_fields_set - {"model"}
         or options[name] == field.get_default(call_default_factory=True, validated_data=options)
     )
     if weights:
@@ -86,6 +89,8 @@ def make_plan(job: BatchJob) -> Plan:
         store = _store(options.pop("store") or job.example_store)
     settings: dict[str, Any] = {"graph": job.graph, "model": model, "store": store}
     settings["options"] = {k: _setting(v) for k, v in options.items() if k not in _INCIDENTAL}
+    if files := overriding_files(override_folders(resources.prompts)):
+        settings["options"]["prompt_files"] = {name: _hash(p.read_bytes()) for name, p in files}
     blank = dict.fromkeys(scheme.task.result.model_fields) | {
         "status": "error",
         "label": None,
@@ -97,6 +102,10 @@ def make_plan(job: BatchJob) -> Plan:
     return Plan(job, graph, task.input, task.result, settings, blank, models, at_default, weights)
 
 
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:8]
+
+
 def _store(given: Any) -> str:
     store = open_store(given)
     return f"{store.name} ({store.revision[:8]})"
@@ -104,5 +113,5 @@ def _store(given: Any) -> str:
 
 def _setting(value: Any) -> Any:
     if isinstance(value, Taxonomy):
-        return f"{value.name} ({hashlib.sha256(to_json(value)).hexdigest()[:8]})"
+        return f"{value.name} ({_hash(to_json(value))})"
     return to_jsonable_python(value, fallback=lambda model: open_model(model).name)

@@ -8,12 +8,13 @@ from langgraph.graph import END, START
 from ..nodes.assistant import steps
 from ..nodes.assistant.steps import ASSISTANT, AssistantState
 from ..nodes.assistant.thread import Thread
-from ..nodes.core.steps import Run
+from ..nodes.core.run import Run
 from ..schemas.assistant import AssistantOptions
 from ..schemas.options.base import ModelOptions
 from .core.binding import Binding
+from .core.graph import Builder
 from .core.scheme import Scheme
-from .core.wiring import Builder, add_step, new_builder
+from .tools import get_tools
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -22,11 +23,10 @@ _PASSED_ON = (*ModelOptions.model_fields, "taxonomy", "store")
 
 
 def _analysts(run: Run[AssistantOptions]) -> "list[BaseTool]":
-    # The tools are built from the catalogue, which holds this module's scheme.
-    from .tools import get_tools
-
     options = {name: getattr(run.options, name) for name in _PASSED_ON}
-    return get_tools(example_store=run.example_store, **options)
+    return get_tools(
+        example_store=run.resources.example_store, prompts=run.resources.prompts, **options
+    )
 
 
 def _after_model(state: AssistantState) -> Literal["run_tools", "finish", "route"]:
@@ -40,20 +40,21 @@ def _after_route(state: AssistantState) -> Literal["run_tools", "answer"]:
     return "run_tools" if isinstance(state["messages"][-1], AIMessage) else "answer"
 
 
-def _wire(binding: Binding) -> Builder:
-    def after_tools(state: AssistantState) -> Literal["call_model", "answer"]:
-        rounds = len(Thread.of(state["messages"]).now.calls)
-        more = state["intent"] is None and rounds < binding.run("run_tools").options.max_steps
-        return "call_model" if more else "answer"
+def _after_tools(state: AssistantState) -> Literal["call_model", "answer"]:
+    rounds = len(Thread.of(state["messages"]).now.calls)
+    more = state.get("intent") is None and rounds < state.get("max_steps", 0)
+    return "call_model" if more else "answer"
 
-    builder = new_builder(binding, AssistantState)
+
+def _wire(binding: Binding) -> Builder:
+    builder = Builder(binding, AssistantState)
     deciding = (steps.prepare, steps.call_model(_analysts), steps.route)
     for step in (*deciding, steps.run_tools(_analysts), steps.answer, steps.finish):
-        add_step(builder, binding, step)
+        builder.add_node(step.spec.name, binding.node(step.spec))
     builder.add_edge(START, "prepare").add_edge("prepare", "call_model")
     builder.add_conditional_edges("call_model", _after_model)
     builder.add_conditional_edges("route", _after_route)
-    builder.add_conditional_edges("run_tools", after_tools)
+    builder.add_conditional_edges("run_tools", _after_tools)
     return builder.add_edge("answer", "finish").add_edge("finish", END)
 
 

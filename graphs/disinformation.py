@@ -1,18 +1,6 @@
 """PCoT, and the baselines that its paper compares it with."""
 
-from ..nodes.core.rounds import query_certainty
-from ..nodes.disinformation.pcot import (
-    DISINFORMATION,
-    answer_question,
-    classify_by_method,
-    classify_verified,
-    detect_and_classify,
-    detect_persuasion,
-    draft,
-    plan_questions,
-    rephrase_and_classify,
-)
-from ..schemas.options.base import ClassifyOptions
+from ..nodes.disinformation import DISINFORMATION, cove, direct, pcot, query_certainty
 from ..schemas.options.schemes import DisinformationOptions, PcotOptions
 from .core.scheme import Scheme
 
@@ -23,7 +11,7 @@ DIRECT = Scheme(
     task=DISINFORMATION,
     options=DisinformationOptions,
     calls="1",
-    steps=(classify_by_method("disinformation/direct"), query_certainty),
+    steps=(direct.classify, query_certainty),
     departures="The negative label is `not_flagged`, since a calm lie passes.",
 )
 RAR = Scheme(
@@ -31,18 +19,16 @@ RAR = Scheme(
     summary="Have the model rephrase the question, then answer it.",
     source="The PCoT paper, section 6.1 (Rephrase and Respond)",
     task=DISINFORMATION,
-    options=ClassifyOptions,
     calls="1",
-    steps=(rephrase_and_classify, query_certainty),
+    steps=(direct.rephrase_and_classify, query_certainty),
 )
 COVE = Scheme(
     name="disinformation_cove",
     summary="Draft a verdict, check it with separately answered questions, then decide.",
     source="The PCoT paper, section 6.1 (Chain-of-Verification)",
     task=DISINFORMATION,
-    options=ClassifyOptions,
     calls="4 to 6",
-    steps=(draft, plan_questions, answer_question, classify_verified, query_certainty),
+    steps=(cove.draft, cove.plan_questions, cove.answer_question, cove.classify, query_certainty),
     departures="At most three questions are followed up. Their answers come from the model's "
     "memory, not from evidence.",
 )
@@ -53,7 +39,7 @@ PCOT = Scheme(
     task=DISINFORMATION,
     options=PcotOptions,
     calls="2",
-    steps=(detect_persuasion, classify_by_method("disinformation/pcot"), query_certainty),
+    steps=(pcot.detect_persuasion, pcot.classify, query_certainty),
     departures="If the first stage can't be read, the second is shown its raw reply, `strategies` "
     "is null, and a warning says so. Another warning says when no persuasion was found, where the "
     "paper's F1 falls from 0.85 to 0.39.",
@@ -65,7 +51,7 @@ PCOT_SINGLE_STEP = Scheme(
     task=DISINFORMATION,
     options=DisinformationOptions,
     calls="1",
-    steps=(detect_and_classify, query_certainty),
+    steps=(pcot.detect_and_classify, query_certainty),
 )
 
 SCHEMES = (DIRECT, RAR, COVE, PCOT, PCOT_SINGLE_STEP)

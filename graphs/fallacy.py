@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from ..nodes.core.rounds import classify, query_certainty
-from ..nodes.fallacy.zero_shot import (
+from ..nodes.fallacy import (
     FALLACY,
-    analyze,
-    define,
-    extract_premises,
-    reason,
-    route,
+    analysis,
+    cot,
+    generated_definitions,
+    guided,
+    premises,
+    query_certainty,
     warm_up,
+    zero_shot,
 )
-from ..schemas.options.base import FallacyOptions
 from ..schemas.options.schemes import GuidedOptions, PremisesOptions
 from ..schemas.results import GuidedResult
 from .core.scheme import Scheme
@@ -22,9 +22,8 @@ ZERO_SHOT = Scheme(
     summary="Pick the fallacy from a list of names.",
     source="Pan et al. 2024, section 3.1 (Without Definitions)",
     task=FALLACY,
-    options=FallacyOptions,
     calls="1",
-    steps=(classify("fallacy/zero_shot"), query_certainty),
+    steps=(zero_shot.classify_by_names, query_certainty),
     departures="The paper always asks for an explanation. Here that is the `explain` option.",
 )
 DEFINITIONS = Scheme(
@@ -32,9 +31,8 @@ DEFINITIONS = Scheme(
     summary="Pick the fallacy from a list of definitions.",
     source="Pan et al. 2024, section 3.1 (With Definitions)",
     task=FALLACY,
-    options=FallacyOptions,
     calls="1",
-    steps=(classify("fallacy/definitions"), query_certainty),
+    steps=(zero_shot.classify_by_definitions, query_certainty),
     departures="The definitions are our own.",
 )
 LOGICAL_FORMS = Scheme(
@@ -42,9 +40,8 @@ LOGICAL_FORMS = Scheme(
     summary="Pick the fallacy from a list of logical forms.",
     source="Pan et al. 2024, section 4.4",
     task=FALLACY,
-    options=FallacyOptions,
     calls="1",
-    steps=(classify("fallacy/logical_forms"), query_certainty),
+    steps=(zero_shot.classify_by_logical_forms, query_certainty),
     departures="The forms are our own. A label that has none is shown with its definition.",
 )
 GENERATED_DEFINITIONS = Scheme(
@@ -52,9 +49,8 @@ GENERATED_DEFINITIONS = Scheme(
     summary="Have the model define each fallacy, then pick by its own definitions.",
     source="Pan et al. 2024, section 3.2 (Definition Generation)",
     task=FALLACY,
-    options=FallacyOptions,
     calls="1, and 1 for each model and taxonomy",
-    steps=(define, classify("fallacy/own_definitions"), query_certainty),
+    steps=(generated_definitions.define, generated_definitions.classify, query_certainty),
     departures="The definitions don't depend on the text, so they are written once and replayed "
     "as the first round.",
 )
@@ -63,23 +59,16 @@ ANALYSIS = Scheme(
     summary="Analyse whether the reasoning is sound, then name the fallacy.",
     source="Pan et al. 2024, section 3.2 (General Fallacy Analysis)",
     task=FALLACY,
-    options=FallacyOptions,
     calls="2",
-    steps=(analyze("fallacy/analyze"), classify("fallacy/after_analysis"), query_certainty),
+    steps=(analysis.analyze, analysis.classify, query_certainty),
 )
 WARM_UP = Scheme(
     name="fallacy_warm_up",
     summary="Restate the argument, analyse it, then name the fallacy.",
     source="Pan et al. 2024, section 3.2 (General Fallacy Analysis with Warm Up)",
     task=FALLACY,
-    options=FallacyOptions,
     calls="3",
-    steps=(
-        warm_up,
-        analyze("fallacy/analyze_further"),
-        classify("fallacy/after_analysis"),
-        query_certainty,
-    ),
+    steps=(warm_up.warm_up, warm_up.analyze, warm_up.classify, query_certainty),
 )
 PREMISES = Scheme(
     name="fallacy_premises",
@@ -88,21 +77,15 @@ PREMISES = Scheme(
     task=FALLACY,
     options=PremisesOptions,
     calls="3",
-    steps=(
-        extract_premises,
-        analyze("fallacy/analyze_premises"),
-        classify("fallacy/after_premises"),
-        query_certainty,
-    ),
+    steps=(premises.extract_premises, premises.analyze, premises.classify, query_certainty),
 )
 COT = Scheme(
     name="fallacy_cot",
     summary="Reason step by step over the list of fallacies, then give the conclusion.",
     source="Pan et al. 2024, section 3.2 (Zero-shot CoT)",
     task=FALLACY,
-    options=FallacyOptions,
     calls="2",
-    steps=(reason, classify("fallacy/conclude"), query_certainty),
+    steps=(cot.reason, cot.classify, query_certainty),
 )
 GUIDED = Scheme(
     name="fallacy_guided",
@@ -111,7 +94,7 @@ GUIDED = Scheme(
     task=replace(FALLACY, result=GuidedResult),
     options=GuidedOptions,
     calls="1 to 3",
-    steps=(route,),
+    steps=(guided.route,),
     routes=(GENERATED_DEFINITIONS, WARM_UP, DEFINITIONS, COT),
     departures="The table groups data sets. Here `debate` and `news` count as specific domains, "
     "and the other genres as open ones. `routed_to` names the scheme that ran.",

@@ -1,8 +1,7 @@
 """Our own fallacy schemes: the store's classifier, alone and fused with a model."""
 
-from ..nodes.fallacy import fused
+from ..nodes.fallacy import FALLACY, fused
 from ..nodes.fallacy.classifier import abstain, classify
-from ..nodes.fallacy.zero_shot import FALLACY
 from ..schemas.options.fused import ClassifierOptions, FusedOptions
 from .core.scheme import Scheme
 
@@ -30,6 +29,7 @@ FUSED = Scheme(
         abstain,
         fused.explain,
     ),
+    settled_by=("store_probabilities",),
 )
 
 SCHEMES = (STORE, FUSED)

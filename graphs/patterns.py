@@ -1,20 +1,19 @@
 """The schemes that show a model what a store holds, and the one that learns it."""
 
-from ..nodes.core.rounds import classify, query_certainty
+from ..nodes import stance
+from ..nodes.fallacy import FALLACY, query_certainty, retrieved
 from ..nodes.fallacy.pattern_match import match_pattern, multistep
-from ..nodes.fallacy.zero_shot import FALLACY
-from ..nodes.learning import extracting as learning
-from ..nodes.learning import refining
+from ..nodes.learning import extracting, refining
+from ..nodes.learning.task import LEARNING
 from ..nodes.retrieval.examples import retrieve, sample_examples
 from ..nodes.retrieval.learned import load_definitions, load_guidelines, load_patterns
-from ..nodes.stance.direct import STANCE
 from ..schemas.learning import LearnOptions
 from ..schemas.options.store import (
     DynamicOptions,
     DynamicPatternsOptions,
     DynamicStanceOptions,
     FewShotOptions,
-    LessonOptions,
+    LearnedOptions,
     PatternMatchOptions,
 )
 from .core.scheme import Scheme
@@ -29,7 +28,7 @@ FEW_SHOT = Scheme(
     task=FALLACY,
     options=FewShotOptions,
     calls=_WITH_EXPLANATIONS,
-    steps=(sample_examples, classify("retrieval/examples"), query_certainty),
+    steps=(sample_examples, retrieved.classify_by_examples, query_certainty),
     departures="The patterns paper writes these explanations by hand. Here a model writes those "
     "that the store lacks.",
 )
@@ -38,18 +37,18 @@ LEARNED_DEFINITIONS = Scheme(
     summary="Pick the fallacy by definitions that were summarized from examples.",
     source=f"{_PAPER}, section 5.1 (new def)",
     task=FALLACY,
-    options=LessonOptions,
+    options=LearnedOptions,
     calls="1",
-    steps=(load_definitions, classify("retrieval/definitions"), query_certainty),
+    steps=(load_definitions, retrieved.classify_by_learned_definitions, query_certainty),
 )
 PATTERNS = Scheme(
     name="fallacy_patterns",
     summary="Pick the fallacy with each label's stored patterns in view.",
     source=f"{_PAPER}, section 5.1 (patterns)",
     task=FALLACY,
-    options=LessonOptions,
+    options=LearnedOptions,
     calls="1",
-    steps=(load_patterns, classify("retrieval/patterns"), query_certainty),
+    steps=(load_patterns, retrieved.classify_by_patterns, query_certainty),
 )
 PATTERN_MATCH = Scheme(
     name="fallacy_pattern_match",
@@ -67,7 +66,7 @@ MULTISTEP = Scheme(
     summary="In one reply: the text's logical form, the nearest stored pattern, the fallacy.",
     source=f"{_PAPER}, section 5.1 (multistep)",
     task=FALLACY,
-    options=LessonOptions,
+    options=LearnedOptions,
     calls="1",
     steps=(load_patterns, multistep, query_certainty),
 )
@@ -76,9 +75,9 @@ GUIDELINES = Scheme(
     summary="Pick the fallacy by guidelines that were written from earlier mistakes.",
     source=f"{_PAPER}, section 13.1 (guidelines)",
     task=FALLACY,
-    options=LessonOptions,
+    options=LearnedOptions,
     calls="1",
-    steps=(load_guidelines, classify("retrieval/guidelines"), query_certainty),
+    steps=(load_guidelines, retrieved.classify_by_guidelines, query_certainty),
 )
 DYNAMIC = Scheme(
     name="fallacy_dynamic",
@@ -87,7 +86,7 @@ DYNAMIC = Scheme(
     task=FALLACY,
     options=DynamicOptions,
     calls=_WITH_EXPLANATIONS,
-    steps=(retrieve, classify("retrieval/examples"), query_certainty),
+    steps=(retrieve, retrieved.classify_by_examples, query_certainty),
     departures="The cross-encoder reranks five examples of each label, not all. `masked` replaces "
     "content words by a word list, where the paper uses LOGIC's own masked texts.",
 )
@@ -98,29 +97,29 @@ DYNAMIC_PATTERNS = Scheme(
     task=FALLACY,
     options=DynamicPatternsOptions,
     calls=_WITH_EXPLANATIONS,
-    steps=(retrieve, load_patterns, classify("retrieval/examples_and_patterns"), query_certainty),
+    steps=(retrieve, load_patterns, retrieved.classify_by_examples_and_patterns, query_certainty),
 )
 STANCE_DYNAMIC = Scheme(
     name="stance_dynamic",
     summary="Show the nearest stored example of each stance, then ask.",
     source="The stance paper's stated next step",
-    task=STANCE,
+    task=stance.STANCE,
     options=DynamicStanceOptions,
     calls="1",
-    steps=(retrieve, classify("retrieval/stance"), query_certainty),
+    steps=(stance.examples.retrieve, stance.examples.classify_by_retrieved, stance.query_certainty),
     departures="The paper only proposes it. Texts are compared together with their topics.",
 )
 LEARN = Scheme(
     name="learn_patterns",
     summary="Learn patterns, a definition and guidelines for each fallacy from a store's examples.",
     source=f"{_PAPER}, sections 4, 5.1 and 13.1",
-    task=learning.LEARNING,
+    task=LEARNING,
     options=LearnOptions,
     calls="up to 33 for each label, by default",
     steps=(
-        learning.sample_examples,
-        learning.explain,
-        learning.extract_patterns,
+        extracting.sample_examples,
+        extracting.explain,
+        extracting.extract_patterns,
         refining.select_patterns,
         refining.summarize,
         refining.write_guidelines,

@@ -1,9 +1,7 @@
 """The persuasion schemes of the PCoT paper, and ours that also quotes the words."""
 
-from ..nodes.core.rounds import query_certainty
-from ..nodes.persuasion import spans
-from ..nodes.persuasion.strategies import PERSUASION, detect_persuasion, detect_strategy, gather
-from ..schemas.options.base import ClassifyOptions
+from ..nodes.persuasion import PERSUASION, query_certainty, spans
+from ..nodes.persuasion.strategies import detect_persuasion, detect_strategy, gather
 from ..schemas.options.schemes import MultitaskOptions, PerStrategyOptions
 from .core.scheme import Scheme
 
@@ -14,7 +12,8 @@ MULTITASK = Scheme(
     task=PERSUASION,
     options=MultitaskOptions,
     calls="1",
-    steps=(detect_persuasion, query_certainty),
+    steps=(detect_persuasion, gather, query_certainty),
+    settled_by=("persuasion",),
     departures="The definitions are our own. The label is `persuasion` if any strategy is present.",
 )
 PER_STRATEGY = Scheme(
@@ -25,6 +24,7 @@ PER_STRATEGY = Scheme(
     options=PerStrategyOptions,
     calls="6",
     steps=(detect_strategy, gather, query_certainty),
+    settled_by=("persuasion",),
     departures="A strategy whose answer can't be read has `present` null, and `no_persuasion` "
     "needs all six answers.",
 )
@@ -34,8 +34,8 @@ SPANS = Scheme(
     summary="Find the 23 persuasion techniques, each with its quote and its place.",
     source="Ours, on the techniques of the PCoT paper",
     task=spans.SPANS,
-    options=ClassifyOptions,
     calls="1 for every 5,000 characters",
     steps=(spans.detect_persuasion, spans.locate_quotes, query_certainty),
+    settled_by=("parts",),
 )
 SCHEMES = (MULTITASK, PER_STRATEGY, SPANS)

@@ -1,6 +1,16 @@
 """Every graph of the catalogue under its own name, for `langgraph.json`."""
 
-from .core.building import build
-from .core.registry import catalogue
+from . import build, catalogue
 
-globals().update({name: build(name) for name in catalogue})
+
+def _build_all() -> None:
+    for name in catalogue:
+        try:
+            globals()[name] = build(name)
+        except Exception as error:
+            if name in catalogue.built_in:
+                raise
+            catalogue.leave_out(name, name, error)
+
+
+_build_all()

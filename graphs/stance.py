@@ -1,10 +1,6 @@
 """The stance schemes."""
 
-from ..nodes.core.rounds import query_certainty
-from ..nodes.stance import direct as stance
-from ..nodes.stance import vote as stance_vote
-from ..nodes.stance.direct import STANCE
-from ..schemas.options.base import StanceOptions
+from ..nodes.stance import STANCE, cot, direct, examples, query_certainty, vote
 from ..schemas.options.schemes import DirectStanceOptions, FewShotStanceOptions, VoteOptions
 from .core.scheme import Scheme
 
@@ -15,7 +11,7 @@ DIRECT = Scheme(
     task=STANCE,
     options=DirectStanceOptions,
     calls="1, and for p2 without a thesis 1 for each topic",
-    steps=(stance.write_thesis, stance.classify_directly, query_certainty),
+    steps=(direct.write_thesis, direct.classify, query_certainty),
     departures="The paper describes its prompts without printing them, so ours are "
     "reconstructions. A keyword that isn't in the text is dropped.",
 )
@@ -24,9 +20,9 @@ COT = Scheme(
     summary="Reason in a table of steps, and read the last step's result.",
     source="The stance paper, section 4.3 (Chain of Thought)",
     task=STANCE,
-    options=StanceOptions,
     calls="1, or 2 if the table has no readable result",
-    steps=(stance.reason, stance.read_result, query_certainty),
+    steps=(cot.reason, cot.read_result, query_certainty),
+    settled_by=("reasoning",),
     departures="Where the table is cut off or ends without a label, the model is asked for its "
     "conclusion. A label read from the table has no confidence.",
 )
@@ -37,7 +33,7 @@ FEW_SHOT = Scheme(
     task=STANCE,
     options=FewShotStanceOptions,
     calls="1",
-    steps=(stance.classify_by_examples, query_certainty),
+    steps=(examples.load_examples, examples.classify_by_fixed, query_certainty),
     departures="The paper picks examples for each topic. Ours are model-written and on one fixed "
     "topic, unless `demonstrations` gives the topic's own.",
 )
@@ -49,12 +45,14 @@ VOTE = Scheme(
     options=VoteOptions,
     calls="1 a voter, 2 when certainty is asked, and without a thesis 1 for each topic",
     steps=(
-        stance_vote.write_thesis,
-        stance_vote.vote,
-        stance_vote.tally,
-        stance_vote.query_certainty,
-        stance_vote.decide,
+        vote.write_thesis,
+        vote.list_voters,
+        vote.vote,
+        vote.tally,
+        vote.query_certainty,
+        vote.decide,
     ),
+    settled_by=("votes",),
     departures="An unreadable or failed answer is no vote, where Algorithm 1 counts it as no "
     "argument. Certainty is asked only when it can change the label, and one that can't be read "
     "adds nothing. A tie that stands is `abstained`. Each model's verdict is as certain as its "

@@ -11,12 +11,13 @@ from pydantic import BaseModel, create_model
 
 from ..models.loading import name_of
 from ..models.sizes import is_small_embedded
-from ..nodes.assistant.summaries import digest
+from ..nodes.assistant.summaries import summarize
 from ..schemas.errors import InputError, invalid, unknown
 from ..schemas.inputs import TextInput
 from ..schemas.state.base import Json
 from ..schemas.taxonomy import load_taxonomy
-from .core.building import build
+from .building import build
+from .core.building import is_folder
 from .core.registry import scheme_named
 from .core.scheme import Scheme
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Job:
+class ToolSpec:
     """What a tool is for, and the graph that does it unless another is named."""
 
     task: str
@@ -37,8 +38,8 @@ class Job:
     small_graph: str | None = None
 
 
-JOBS = {
-    "check_text": Job(
+TOOLS = {
+    "check_text": ToolSpec(
         "check",
         "check",
         "Check a whole post, article or web page: where its fallacies and persuasion techniques "
@@ -46,28 +47,28 @@ JOBS = {
         "asked whether to trust a text, for a text of several arguments, and for any link. Give "
         "either `text`, word for word, or `url`. It judges reasoning and checks no facts.",
     ),
-    "classify_fallacy": Job(
+    "classify_fallacy": ToolSpec(
         "fallacy",
         "fallacy_fused",
         "Name the one logical fallacy in a single short argument, or say that it has none. Use it "
         "when asked whether, or why, an argument of a few sentences is flawed. Give the text word "
         "for word.",
     ),
-    "classify_stance": Job(
+    "classify_stance": ToolSpec(
         "stance",
         "stance_vote",
         "Tell whether a text argues for a topic, against it, or neither. Use it when asked which "
         "side a text takes. Give the text word for word, and a `topic` or a `thesis`.",
         small_graph="stance_direct",
     ),
-    "detect_persuasion": Job(
+    "detect_persuasion": ToolSpec(
         "persuasion",
         "persuasion_multitask",
         "Tell which of six persuasion strategies a text uses, such as attacks on reputation or "
         "manipulative wording, with a reason for each. Use it when asked how a text tries to sway "
         "or manipulate its reader. Give the text word for word.",
     ),
-    "detect_disinformation": Job(
+    "detect_disinformation": ToolSpec(
         "disinformation",
         "disinformation_pcot",
         "Tell whether a text's rhetoric resembles disinformation. Use it when asked for just that "
@@ -93,6 +94,9 @@ def get_tools(
     Each of `options` goes to every graph that has it, and one that none has is an `InputError`.
     """
     schemes = schemes_of_tools(use, model)
+    # As a folder it goes to every graph, and otherwise it is the option of `stance_vote`.
+    prompts = options.pop("prompts") if is_folder(options.get("prompts"), "prompts") else None
+    options = {key: value for key, value in options.items() if (key, value) != ("prompts", None)}
     known = {name for scheme in schemes.values() for name in scheme.options.model_fields}
     for name in options.keys() - known:
         raise unknown("option", name, known)
@@ -100,10 +104,11 @@ def get_tools(
         as_tool(
             scheme.name,
             name=name,
-            description=JOBS[name].description,
+            description=TOOLS[name].description,
             model=model,
             example_store=example_store,
-            **{key: value for key, value in options.items() if key in scheme.options.model_fields},
+            **{key: value for key, value in options.items() if key in scheme.options.model_fields}
+            | ({"prompts": prompts} if prompts else {}),
         )
         for name, scheme in schemes.items()
     ]
@@ -112,15 +117,15 @@ def get_tools(
 def schemes_of_tools(use: Mapping[str, str] | None, model: object) -> dict[str, Scheme]:
     """The scheme behind each of the five tools."""
     use = use or {}
-    for name in use.keys() - JOBS.keys():
-        raise unknown("tool", name, JOBS)
+    for name in use.keys() - TOOLS.keys():
+        raise unknown("tool", name, TOOLS)
     small = is_small_embedded(name_of(model))
-    usual = {name: (small and job.small_graph) or job.graph for name, job in JOBS.items()}
+    usual = {name: (small and tool.small_graph) or tool.graph for name, tool in TOOLS.items()}
     schemes = {name: scheme_named(graph) for name, graph in {**usual, **use}.items()}
     for name, scheme in schemes.items():
-        if scheme.task.name != JOBS[name].task:
+        if scheme.task.name != TOOLS[name].task:
             raise InputError(
-                f"{name} needs a {JOBS[name].task} graph, such as {JOBS[name].graph}, and "
+                f"{name} needs a {TOOLS[name].task} graph, such as {TOOLS[name].graph}, and "
                 f"{scheme.name} isn't one."
             )
     return schemes
@@ -150,7 +155,7 @@ def as_tool(
     def outcome(given: Json, result: Json) -> tuple[str, Json]:
         if chats:
             return result["messages"][-1].text, result
-        return digest(task, given, result, taxonomy), result
+        return summarize(task, given, result, taxonomy), result
 
     def call(text: str | None = None, **others: Any) -> tuple[str, Json]:
         with _correctable():
@@ -162,7 +167,7 @@ def as_tool(
             given = request(text, others)
             return outcome(given, await runnable.ainvoke(given))
 
-    usual = next((job.description for job in JOBS.values() if job.task == task), None)
+    usual = next((tool.description for tool in TOOLS.values() if tool.task == task), None)
     return StructuredTool(
         name=name or graph,
         description=description or (f"{usual} Method: " if usual else "") + scheme.summary,

@@ -1,8 +1,16 @@
-"""Inputs, results and errors."""
+"""Inputs, options, states, results and errors."""
 
 from .check import CheckInput, CheckResult, Finding, SpansResult
 from .errors import InputError, ModelError, RhetographError, StoreError
 from .inputs import FallacyInput, StanceInput, TextInput
+from .options.base import ClassifyOptions, FallacyOptions, StanceOptions
+from .outputs import (
+    CheckOutput,
+    DisinformationOutput,
+    FallacyOutput,
+    PersuasionOutput,
+    StanceOutput,
+)
 from .results import (
     DisinformationResult,
     FallacyResult,
@@ -10,22 +18,35 @@ from .results import (
     Result,
     StanceResult,
 )
+from .state.tasks import DisinformationState, FallacyState, PersuasionState, StanceState
 
 __all__ = [
     "CheckInput",
+    "CheckOutput",
     "CheckResult",
+    "ClassifyOptions",
+    "DisinformationOutput",
     "DisinformationResult",
+    "DisinformationState",
     "FallacyInput",
+    "FallacyOptions",
+    "FallacyOutput",
     "FallacyResult",
+    "FallacyState",
     "Finding",
     "InputError",
     "ModelError",
+    "PersuasionOutput",
     "PersuasionResult",
+    "PersuasionState",
     "Result",
     "RhetographError",
     "SpansResult",
     "StanceInput",
+    "StanceOptions",
+    "StanceOutput",
     "StanceResult",
+    "StanceState",
     "StoreError",
     "TextInput",
 ]

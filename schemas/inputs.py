@@ -30,18 +30,18 @@ def text_of_at_most(limit: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _blank_as_missing(value: Any) -> Any:
+def blank_as_missing(value: Any) -> Any:
     # Forms and spreadsheets send an unfilled field as an empty string.
     return None if isinstance(value, str) and not value.strip() else value
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) and value.strip() else _blank_as_missing(value) or None
+    return [value] if isinstance(value, str) and value.strip() else blank_as_missing(value) or None
 
 
 Text = Annotated[str, text_of_at_most(MAX_TEXT_CHARACTERS)]
 Subject = Annotated[
-    Annotated[str, text_of_at_most(MAX_TOPIC_CHARACTERS)] | None, BeforeValidator(_blank_as_missing)
+    Annotated[str, text_of_at_most(MAX_TOPIC_CHARACTERS)] | None, BeforeValidator(blank_as_missing)
 ]
 
 

@@ -27,6 +27,7 @@ class Strategy(BaseModel):
     techniques: tuple[Technique, ...]
 
 
-_TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_FILE = Path(__file__).parent / "data" / "persuasion.toml"
+_TABLE = tomllib.loads(_FILE.read_text(encoding="utf-8"))
 
 STRATEGIES = tuple(Strategy.model_validate(strategy) for strategy in _TABLE["strategies"])

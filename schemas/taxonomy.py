@@ -15,7 +15,7 @@ BUILT_IN = ("general", "logic", "argotario", "reddit", "elecdeb", "propaganda", 
 
 _FORMAT = 1
 _MAX_BYTES = 1_000_000
-_HERE = Path(__file__).parent
+_DATA = Path(__file__).with_name("data")
 
 _Id = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$", max_length=64)]
 _Words = Annotated[str, Field(min_length=1)]
@@ -122,12 +122,12 @@ def taxonomy_named(name: str) -> Taxonomy:
 
 @cache
 def _built_in(name: str) -> Taxonomy:
-    return _read(_HERE / "taxonomies" / f"{name}.toml")
+    return _read(_DATA / "taxonomies" / f"{name}.toml")
 
 
 @cache
 def _shared() -> dict[str, dict[str, Any]]:
-    return tomllib.loads((_HERE / "fallacies.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((_DATA / "fallacies.toml").read_text(encoding="utf-8"))
 
 
 def _read(path: Path) -> Taxonomy:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Where a fit begins, and so where it stays on little evidence.
 _MODEL_LEADS = Weights(store=0.4, model=0.5)
+_KNOWN = ["reply_label", "model_probabilities", "setup", "model", "usage"]
 # Each row is put to the model once, as if the store didn't hold it.
 _FIXED = {
     "store": None,
@@ -109,14 +110,17 @@ def _ask(graph: Any, rows: Sequence[Opinions]) -> list[Json]:
     from ..nodes.core.parallel import in_parallel
 
     def ask(row: Opinions) -> Json:
-        return graph.invoke(row.item.inputs, output_keys=["material", "model", "usage"])
+        return graph.invoke(row.item.inputs, output_keys=_KNOWN)
 
     with closing(ReplyCache.default()) as cache, call_scope(cache=cache):
         return in_parallel("asking the model", ask, rows)
 
 
 def _with_model(alone: Sequence[Opinions], states: Sequence[Json], taxonomy: Taxonomy) -> Json:
-    said = [state["material"]["model_says"] for state in states]
+    said = [
+        {"label": s.get("reply_label"), "probabilities": s.get("model_probabilities")}
+        for s in states
+    ]
     # Replies with and without probabilities are on different scales, so one kind is fitted.
     scored = 2 * sum(bool(s["probabilities"]) for s in said) >= sum(bool(s["label"]) for s in said)
     rows = [
@@ -130,7 +134,7 @@ def _with_model(alone: Sequence[Opinions], states: Sequence[Json], taxonomy: Tax
             f"{name} gave a usable answer on only {len(rows)} of {len(alone)} rows, so nothing was "
             "calibrated. Try a text with `rhetograph run fallacy_fused` to see why."
         )
-    found = _fitted(name, rows, _MODEL_LEADS, setup=states[0]["material"]["setup"], scored=scored)
+    found = _fitted(name, rows, _MODEL_LEADS, setup=states[0]["setup"], scored=scored)
     unaided = scores_of(rows, [row.model or {} for row in rows])
     return found | {"uncalibrated": unaided | ({} if scored else {"calibration_error": None})}
 

@@ -26,8 +26,8 @@ def raw_scores(kind: str, limit: int) -> list[list[dict[str, Any]]]:
     graph = build("check", checks="fallacy", sensitivity="high", explain=False)
     rows = load_dataset("reddit_sahai", "dev", where={"kind": kind}, limit=limit)
     with call_scope(cache=ReplyCache.default()):
-        states = graph.batch([row.inputs for row in rows], output_keys=["parts"])
-    return [[part for part in state["parts"] if "stands" in part] for state in states]
+        states = graph.batch([row.inputs for row in rows], output_keys=["reports"])
+    return [[part for part in state["reports"] if "stands" in part] for state in states]
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Steps as LangGraph nodes, bound to the options that `build` was given."""
+"""Steps as LangGraph nodes, bound to what `build` was given."""
 
 import asyncio
 from collections.abc import Callable
@@ -11,7 +11,9 @@ from langgraph.runtime import get_runtime
 
 from ...models.loading import check_choice
 from ...models.scope import current_scope
-from ...nodes.core.steps import Run, Step
+from ...nodes.core.run import Resources, Run
+from ...nodes.core.steps import StepSpec
+from ...nodes.retrieval.stores import with_store_taxonomy
 from ...schemas.options.base import Options
 from ...schemas.state.base import Json
 from .scheme import Scheme
@@ -39,32 +41,25 @@ class Binding:
 
     scheme: Scheme
     defaults: Options
-    example_store: Any = None
+    resources: Resources
 
-    def run(self, step: str, branch: Any = None) -> Run[Any]:
-        """What a step or router sees of the call that is under way."""
-        scheme = self.scheme
-        return Run(scheme.name, scheme.task, step, self._options(), self.example_store, branch)
+    def node(self, step: StepSpec) -> Node:
+        return Node(step.name, lambda state: step.run(state, self._options(), self.resources))
 
-    def node(self, step: Step) -> Node:
-        """`step` as a node. Its calls go to the state's `rounds`, its warnings to `caveats`."""
+    def unchecked_node(self, name: str, act: Callable[[Any, Run[Any]], Json]) -> Node:
+        """A node that always runs, on the state as it is."""
 
-        def act(state: Any) -> Json:
-            current_scope().progress(step.name)
-            run = self.run(step.name, state.get("branch"))
-            update: Json = step.act(state, run)
-            if step.over:
-                update = {"parts": [update | {"step": step.name, "index": state["index"]}]}
-            if run.rounds:
-                rounds = [each.model_dump(mode="json") for each in run.rounds]
-                update["rounds"] = [*(update.get("rounds") or ()), *rounds]
-            if run.caveats:
-                update["caveats"] = [*(update.get("caveats") or ()), *run.caveats]
-            return update
+        def node(state: Any) -> Json:
+            current_scope().progress(name)
+            run = Run(name, self._options(), self.scheme.task, self.resources)
+            return run.recorded(act(state, run))
 
-        return Node(step.name, act)
+        return Node(name, node)
 
     def _options(self) -> Options:
+        return with_store_taxonomy(self._given(), self.resources)
+
+    def _given(self) -> Options:
         runtime = get_runtime()
         context: Any = runtime.context
         # Inside a user's graph, the context is that graph's own, and none of our business.

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...schemas.state.base import Json
-from .building import build
+from .building import build_scheme
 from .scheme import Scheme
 
 
@@ -31,7 +31,7 @@ def describe(scheme: Scheme) -> Json:
 
 def diagram(scheme: Scheme) -> str:
     """The graph in Mermaid. A dotted arrow is taken only sometimes, or fans out."""
-    edges = build(scheme.name).get_graph().edges
+    edges = build_scheme(scheme).get_graph().edges
     ends = {"__start__": "START([start])", "__end__": "END([end])"}
     arrows = [
         f"    {ends.get(e.source, e.source)} {'-.->' if e.conditional else '-->'} "

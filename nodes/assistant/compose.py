@@ -13,10 +13,10 @@ from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 
 from ...schemas.assistant import AssistantOptions
-from ..core.steps import Run
+from ..core.run import Run
 from .closing import closing, only_failures
 from .grounding import Grounds
-from .streamed_reply import Hearing
+from .streamed_reply import StreamedReply
 from .thread import Thread
 
 _LEFT_OUT = "I left out a remark that the analysis doesn't support."
@@ -43,7 +43,7 @@ class _Voice(BaseChatModel):
 def speak(
     thread: Thread,
     run: Run[AssistantOptions],
-    hearing: Hearing | None,
+    reply: StreamedReply | None,
     *,
     opening: str = "",
     about_facts: bool = False,
@@ -55,14 +55,14 @@ def speak(
     def parts(streaming: bool) -> Iterator[tuple[str, bool]]:
         """Each part, and whether it begins a paragraph."""
         yield opening or grounds.correction(), True
-        sentences = hearing.sentences(streaming=streaming) if hearing else ()
+        sentences = reply.sentences(streaming=streaming) if reply else ()
         for number, sentence in enumerate(sentences):
             yield "" if muted else grounds.vetted(sentence), number == 0
-        if hearing and hearing.ending == "truncated":
-            run.caveats.append(_CUT_OFF)
+        if reply and reply.ending == "truncated":
+            run.warn(_CUT_OFF)
         if grounds.dropped:
-            run.caveats.append(_LEFT_OUT)
-        if not (hearing and hearing.tool_calls):
+            run.warn(_LEFT_OUT)
+        if not (reply and reply.tool_calls):
             yield _LEFT_OUT if grounds.dropped else "", True
             yield closing(turn, about_facts=about_facts), True
 
@@ -73,25 +73,25 @@ def speak(
             if part.strip():
                 yield AIMessageChunk(content=(gap or "") + _inert(part.strip()))
                 gap = re.sub(" +", " ", part[len(part.rstrip()) :])
-        if hearing and hearing.tool_calls:
-            yield _calling(hearing.tool_calls)
+        if reply and reply.tool_calls:
+            yield _calling(reply.tool_calls)
         elif gap is None:
             yield AIMessageChunk(content=_NO_ANSWER)
 
     said = _Voice(chunks=chunks, cache=False).invoke("Answer.")
-    return with_calls(hearing, said) if hearing and hearing.tool_calls else said
+    return with_calls(reply, said) if reply and reply.tool_calls else said
 
 
-def with_calls(hearing: Hearing, said: AIMessage | None = None) -> AIMessage:
+def with_calls(reply: StreamedReply, said: AIMessage | None = None) -> AIMessage:
     """The model's tool calls, with no words but those `said`.
 
     Reasoning blocks and signatures stay, since providers want them back with the results.
     """
-    heard, text = hearing.message, said.text if said else ""
+    heard, text = reply.message, said.text if said else ""
     blocks = [] if isinstance(heard.content, str) else heard.content
     kept = [each for each in blocks if isinstance(each, dict) and each.get("type") != "text"]
     content = [*kept, *([{"type": "text", "text": text}] if text else [])] if kept else text
-    calls = said.tool_calls if said else _identified(hearing.tool_calls)
+    calls = said.tool_calls if said else _identified(reply.tool_calls)
     changes = {"content": content, "tool_calls": calls, "invalid_tool_calls": []}
     return heard.model_copy(update=changes | {"id": said.id if said else None})
 

@@ -5,7 +5,8 @@ import re
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from rapidfuzz import fuzz
 
-from ..core.prompting import render
+from ...schemas.assistant import AssistantOptions
+from ..core.run import Run
 from .references import finding_meant
 from .thread import Thread, Turn, text_of
 
@@ -15,16 +16,19 @@ _COPY_LIKENESS = 95
 _HANDLE = re.compile(r"@message-(\d{1,6})")
 
 
-def prompt_for(thread: Thread, budget: int, *, calling: bool, searches: bool) -> list[BaseMessage]:
-    """The system message, the earlier turns that fit `budget`, and the present one.
+def prompt_for(
+    thread: Thread, run: Run[AssistantOptions], *, calling: bool, searches: bool
+) -> list[BaseMessage]:
+    """The system message, the earlier turns that fit `max_history`, and the present one.
 
     Earlier turns are only questions and answers, so a cut or an interrupted turn never leaves a
     tool call without its result. Unless the model is `calling` tools, so is the present one.
     """
     earlier: list[BaseMessage] = []
+    budget = run.options.max_history
     for number in range(len(thread.turns) - 1, 0, -1):
         turn = thread.turns[number - 1]
-        question, answer = _question(turn, number, calling), turn.answer or "(Interrupted.)"
+        question, answer = _question(turn, number, calling, run), turn.answer or "(Interrupted.)"
         budget -= len(question) + len(answer)
         if budget < 0:
             break
@@ -32,17 +36,18 @@ def prompt_for(thread: Thread, budget: int, *, calling: bool, searches: bool) ->
     now, shown = thread.now, "\n".join(message.text for message in earlier)
     unseen = [] if thread.analysed in (None, now) else thread.findings.split("\n\n")
     inline = [] if calling else now.returned
-    present = render(
+    present = run.prompt(
         "assistant/turn",
-        question=_question(now, len(thread.turns), calling),
+        question=_question(now, len(thread.turns), calling, run),
         # The latest findings outlive the turn that they came from.
         earlier_findings="" if all(line in shown for line in unseen) else thread.findings,
         findings=[_clipped(each) for each in inline if each in now.attempts],
         lookups=[_clipped(each) for each in inline if each in now.lookups],
         meant=finding_meant(thread),
     )
-    system = render(
-        "assistant/system", calling=calling, searches=searches, instructions=thread.instructions
+    instructions = [*thread.instructions, *filter(None, [run.options.instructions])]
+    system = run.prompt(
+        "assistant/system", calling=calling, searches=searches, instructions=instructions
     )
     steps = map(_within_bounds, now.rest if calling else ())
     return [SystemMessage(system), *earlier, HumanMessage(present), *steps]
@@ -59,13 +64,13 @@ def resolved(text: object, thread: Thread) -> object:
     return pasted if pasted and fuzz.ratio(text, pasted, score_cutoff=_COPY_LIKENESS) else text
 
 
-def _question(turn: Turn, number: int, calling: bool) -> str:
+def _question(turn: Turn, number: int, calling: bool, run: Run[AssistantOptions]) -> str:
     message = text_of(turn.question)
     text, long = turn.pasted.text, len(message) > _MESSAGE_CHARACTERS
     # Words become data once they have been analysed. Until then they may be the request itself.
     if not long and not (text and turn.attempts):
         return message
-    return render(
+    return run.prompt(
         "assistant/pasted",
         request=turn.pasted.request if text else "",
         text=(text or message)[:_MESSAGE_CHARACTERS],

@@ -9,8 +9,7 @@ from pydantic import BaseModel
 from ...models.form import Choice, Form, prose
 from ...schemas.assistant import AssistantOptions
 from ...schemas.results import Message
-from ..core.prompting import render
-from ..core.steps import Run
+from ..core.run import Run
 from .pasted import Pasted
 from .thread import ANALYSES, Thread, result_of
 from .toolbox import host_tools, query_argument
@@ -85,7 +84,7 @@ def _subject(thread: Thread, analysis: str, new: bool) -> dict[str, Any] | None:
 
 def _label(thread: Thread, run: Run[AssistantOptions], new: bool) -> str | None:
     form = Form(_CHOICES)
-    question = render(
+    question = run.prompt(
         "assistant/route",
         reply_format=form.outline(),
         request=thread.now.request[:_SHOWN_CHARACTERS],
@@ -111,7 +110,7 @@ def _ask_for(
 ) -> str | None:
     form = Form(before=field)
     texts = (text for turn in reversed(thread.turns) for text in (turn.pasted.text, *turn.texts))
-    question = render(
+    question = run.prompt(
         prompt,
         reply_format=form.outline(),
         request=thread.now.pasted.request[:_SHOWN_CHARACTERS],

@@ -7,19 +7,21 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolCal
 from langchain_core.runnables import Runnable
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 from langgraph.graph.message import add_messages
-from typing_extensions import TypedDict
 
 from ...models.backends.plain import call_options
 from ...schemas.assistant import AssistantInput, AssistantOptions, AssistantResult
 from ...schemas.errors import InputError
-from ...schemas.results import Usage
-from ...schemas.state.base import Json, appended
-from ..core.steps import Run, Step, Task, step
+from ...schemas.outputs import RoundDict, UsageDict
+from ...schemas.results import Round, Usage
+from ...schemas.state.base import Json, State
+from ..core.run import Run
+from ..core.steps import Step, step
+from ..core.task import Task
 from .closing import has_sources, only_failures
 from .compose import speak, with_calls
 from .history import prompt_for, resolved
 from .routing import FACTS, brings_text, choose
-from .streamed_reply import Hearing, ToolsRefusedError
+from .streamed_reply import StreamedReply, ToolsRefusedError
 from .thread import ANALYSES, Thread, result_of, text_of
 from .toolbox import host_tools, refusal, run_call
 
@@ -36,13 +38,16 @@ _NO_FACTS = "I can't tell you whether that is true. For that, look for a primary
 Analysts = Callable[[Run[AssistantOptions]], "list[BaseTool]"]
 
 
-class AssistantState(TypedDict):
+class AssistantState(State):
+    """`rounds` and `warnings` are those of the present turn."""
+
     messages: Annotated[list[AnyMessage], add_messages]
     # The label that routed this turn. It is None while the model calls tools by itself.
     intent: str | None
-    # As in `State`, for this turn only.
-    rounds: Annotated[list[Json], appended]
-    caveats: Annotated[list[str], appended]
+    # The option of that name, which routers can't see.
+    max_steps: int
+    usage: UsageDict | None
+    transcript: list[RoundDict] | None
 
 
 @step()
@@ -54,10 +59,11 @@ def prepare(state: AssistantState, run: Run[AssistantOptions]) -> Json:
             '{"messages": [{"role": "user", "content": "…"}]}.'
         )
     host_tools(run.options.tools)
-    return dict.fromkeys(["intent", "rounds", "caveats", "warnings", "usage", "transcript"])
+    cleared = dict.fromkeys(["intent", "rounds", "warnings", "usage", "transcript"])
+    return cleared | {"max_steps": run.options.max_steps}
 
 
-def call_model(analysts: Analysts) -> Step:
+def call_model(analysts: Analysts) -> Step[AssistantState]:
     """The model answers or calls tools. Where it can't or won't, this step adds no message."""
 
     def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
@@ -65,19 +71,19 @@ def call_model(analysts: Analysts) -> Step:
         chat = _bound(run, lambda: [*analysts(run), *hosted])
         if chat is None or not text_of(thread.now.question).strip():
             return {}
-        prompt = prompt_for(thread, run.options.max_history, calling=True, searches=bool(hosted))
-        hearing = Hearing(run, chat, prompt)
+        prompt = prompt_for(thread, run, calling=True, searches=bool(hosted))
+        reply = StreamedReply(run, chat, prompt)
         try:
             if not brings_text(thread):
-                return {"messages": [speak(thread, run, hearing)]}
+                return {"messages": [speak(thread, run, reply)]}
             # Some servers ignore tools, and their model's opinion must not pass for an analysis.
-            list(hearing.sentences(streaming=False))
+            list(reply.sentences(streaming=False))
         except ToolsRefusedError:
-            run.caveats.append("The server turned a request with tools down, so labels were used.")
+            run.warn("The server turned a request with tools down, so labels were used.")
             return {}
-        return {"messages": [with_calls(hearing)]} if hearing.tool_calls else {}
+        return {"messages": [with_calls(reply)]} if reply.tool_calls else {}
 
-    return Step("call_model", act)
+    return step(name="call_model")(act)
 
 
 @step()
@@ -89,7 +95,7 @@ def route(state: AssistantState, run: Run[AssistantOptions]) -> Json:
     return {"intent": intent, "messages": [AIMessage("", tool_calls=calls)] if calls else []}
 
 
-def run_tools(analysts: Analysts) -> Step:
+def run_tools(analysts: Analysts) -> Step[AssistantState]:
     def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
         thread = Thread.of(state["messages"])
         tools = {tool.name: tool for tool in [*analysts(run), *host_tools(run.options.tools)]}
@@ -106,36 +112,38 @@ def run_tools(analysts: Analysts) -> Step:
         cause = f"At most {_CALLS_A_STEP} tools can be called at once."
         return {"messages": answers + [refusal(call, cause) for call in calls[_CALLS_A_STEP:]]}
 
-    return Step("run_tools", act)
+    return step(name="run_tools")(act)
 
 
 @step()
 def answer(state: AssistantState, run: Run[AssistantOptions]) -> Json:
     """Answer from what is known by now, with no tool on offer."""
     thread, about_facts = Thread.of(state["messages"]), state["intent"] == FACTS
-    turn, hearing, opening = thread.now, None, ""
+    turn, reply, opening = thread.now, None, ""
     if state["intent"] is None:
-        run.caveats.append("The model was stopped at max_steps rounds of tool calls.")
+        run.warn("The model was stopped at max_steps rounds of tool calls.")
     if not text_of(turn.question).strip():
         opening = _NO_TEXT
     elif about_facts and not has_sources(turn):
         opening = _NO_FACTS
     elif not only_failures(turn):
-        prompt = prompt_for(thread, run.options.max_history, calling=False, searches=False)
+        prompt = prompt_for(thread, run, calling=False, searches=False)
         chat = run.model.chat_model()
-        hearing = Hearing(run, chat.bind(**call_options(chat)), prompt)
-    return {"messages": [speak(thread, run, hearing, opening=opening, about_facts=about_facts)]}
+        reply = StreamedReply(run, chat.bind(**call_options(chat)), prompt)
+    return {"messages": [speak(thread, run, reply, opening=opening, about_facts=about_facts)]}
 
 
 @step()
 def finish(state: AssistantState, run: Run[AssistantOptions]) -> Json:
     results = [result_of(each) for each in Thread.of(state["messages"]).now.attempts]
-    used = [each["usage"] for each in (*state["rounds"], *results) if each]
+    rounds = [Round.model_validate(each).model_dump(mode="json") for each in state["rounds"] or ()]
+    used = [each["usage"] for each in (*rounds, *results) if each]
     warnings = [warning for result in results for warning in result.get("warnings", ())]
     return {
-        "warnings": list(dict.fromkeys([*warnings, *state["caveats"]])),
+        "warnings": list(dict.fromkeys([*warnings, *(state["warnings"] or ())])),
         "usage": Usage.total(Usage(**each) for each in used).model_dump(),
-        "transcript": state["rounds"] if run.options.transcript else None,
+        "rounds": rounds,
+        "transcript": rounds if run.options.transcript else None,
     }
 
 

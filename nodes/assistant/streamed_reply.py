@@ -15,7 +15,7 @@ from ...models.prices import cost_of
 from ...models.scope import current_scope
 from ...schemas.errors import RhetographError
 from ...schemas.results import Message, Round
-from ..core.steps import Run
+from ..core.run import Run
 
 _SENTENCE_END = re.compile(r"(?<!\d)[.!?…][\"”’')*_]*\s+(?=[^\sa-z])|\n\s*(?=\S)")
 _ROLES: dict[str, Any] = {"system": "system", "ai": "assistant"}
@@ -25,7 +25,7 @@ class ToolsRefusedError(Exception):
     """The model's server turned down a request that offered tools."""
 
 
-class Hearing:
+class StreamedReply:
     """Asks `chat`. Once `sentences` is exhausted, `message` and `ending` are set."""
 
     def __init__(self, run: Run[Any], chat: Runnable[Any, Any], prompt: list[BaseMessage]) -> None:

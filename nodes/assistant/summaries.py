@@ -9,7 +9,7 @@ from ...schemas.persuasion import STRATEGIES
 from ...schemas.results import WHY_NO_LABEL, percent
 from ...schemas.state.base import Json
 from ...schemas.taxonomy import NO_FALLACY, Taxonomy
-from ..disinformation.pcot import NO_FACT_CHECK
+from ..disinformation.task import NO_FACT_CHECK
 
 NOT_THE_FACTS = (
     "I judged the reasoning, not the facts: a calm text can be false, and a heated one true."
@@ -30,7 +30,7 @@ _VERDICTS = {
 }
 
 
-def digest(task: str, given: Json, result: Json, taxonomy: Taxonomy) -> str:
+def summarize(task: str, given: Json, result: Json, taxonomy: Taxonomy | None) -> str:
     """What a graph of `task` found. Findings are numbered, and a failure never reads as a pass."""
     if task in ("fallacy", "stance", "persuasion", "disinformation") and not result["label"]:
         lines = [f"No verdict: {WHY_NO_LABEL[result['status']]}."]
@@ -56,11 +56,11 @@ def quoted(words: str) -> str:
     return f"“{line[:_QUOTE_CHARACTERS].rsplit(' ', 1)[0]}” …"
 
 
-def _fallacy(given: Json, result: Json, taxonomy: Taxonomy) -> str:
+def _fallacy(given: Json, result: Json, taxonomy: Taxonomy | None) -> str:
     id = result["label"]
     if id == NO_FALLACY:
         return f"No fallacy found{_sure(result)}. {_brief(result['explanation'])}".strip()
-    label = taxonomy.label(id) if id in taxonomy.ids else None
+    label = taxonomy.label(id) if taxonomy and id in taxonomy.ids else None
     reasons = result["explanation"] or (label and label.definition)
     quotes = ", ".join(map(quoted, (given.get("focus") or [given["text"]])[:3]))
     return f"1. {label.name if label else id}{_sure(result)}: {quotes} {_brief(reasons)}".strip()

@@ -1,48 +1,25 @@
 """What the parallel branches of a check share: other graphs, failures, and the live stream."""
 
-import operator
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Annotated, Any, Protocol
+from typing import Any
 
 from langgraph.config import get_stream_writer
-from typing_extensions import TypedDict
 
 from ...models.form import Form
 from ...models.model import Answer
-from ...schemas.check import CheckOptions, Finding
+from ...schemas.check import Finding
 from ...schemas.errors import ModelError, PromptTooLongError
-from ...schemas.results import WHY_NO_LABEL, Message
+from ...schemas.results import WHY_NO_LABEL
 from ...schemas.state.base import Json
-from ..core.prompting import render
-from ..core.steps import Run, Step
+from ..fallacy.classifier import UNCALIBRATED
+from ..fallacy.fused import MODEL_LEADS
+from .state import BranchState, CheckRun
 
-CheckRun = Run[CheckOptions]
-
+_RANKING = "Confidences are not calibrated. They rank the findings, and are not probabilities."
 _MOST_OUTAGES = 256
 # By call. Once a server is gone, the branches that are still waiting don't each try it again.
 _outages: OrderedDict[str, ModelError] = OrderedDict()
-
-
-class Subgraphs(Protocol):
-    """Runs a graph of the catalogue under the check's model, store and settings."""
-
-    def __call__(self, run: CheckRun, name: str, inputs: Json, **options: Any) -> Json: ...
-
-
-class Report(TypedDict):
-    """What a branch hands back."""
-
-    parts: Annotated[list[Json], operator.add]
-    rounds: Annotated[list[Json], operator.add]
-    caveats: Annotated[list[str], operator.add]
-
-
-class BranchState(Report):
-    """`branch` holds the piece of text, and all that the branch's steps have learned of it."""
-
-    branch: Json
 
 
 class Unanswered(Exception):
@@ -54,13 +31,13 @@ class Unanswered(Exception):
         self.status = status
 
 
-def attempt(piece: Json, work: Callable[[], Json]) -> Json:
+def attempt(call: str, work: Callable[[], Json]) -> Json:
     """What `work` gives, or under `failure` why it gave nothing.
 
     A fault that every other call would meet too, such as a bad key, is raised instead.
     """
     try:
-        if outage := _outages.get(piece["call"]):
+        if outage := _outages.get(call):
             raise ModelError(str(outage), outage.cause)
         return work()
     except Unanswered as error:
@@ -69,7 +46,7 @@ def attempt(piece: Json, work: Callable[[], Json]) -> Json:
         if error.cause in ("key", "model"):
             raise
         if error.cause in ("quota", "unreachable"):
-            _outages[piece["call"]] = ModelError(str(error), error.cause)
+            _outages[call] = ModelError(str(error), error.cause)
             if len(_outages) > _MOST_OUTAGES:
                 _outages.popitem(last=False)
         return {"failure": {"status": "error", "cause": str(error), "kind": error.cause}}
@@ -77,25 +54,18 @@ def attempt(piece: Json, work: Callable[[], Json]) -> Json:
         return {"failure": {"status": "error", "cause": str(error), "kind": "window"}}
 
 
-def branch_step(name: str, work: Callable[[Json, CheckRun], Json]) -> Step:
-    """A step that adds what `work` learns to its branch."""
-
-    def act(_: BranchState, run: CheckRun) -> Json:
-        piece = run.branch
-        return {"branch": piece | attempt(piece, lambda: work(piece, run))}
-
-    return Step(name, act)
+def count_done(state: BranchState) -> None:
+    """Tell whoever streams the graph that a branch has ended."""
+    get_stream_writer()({"piece_done": {"of": state["pieces"]}})
 
 
-def counted(last: Step) -> Step:
-    """A branch's last step, which then tells whoever streams the graph that a piece is done."""
-
-    def act(state: BranchState, run: CheckRun) -> Json:
-        update = last.act(state, run)
-        get_stream_writer()({"piece_done": {"of": run.branch["pieces"]}})
-        return update
-
-    return replace(last, act=act)
+def run_graph(run: CheckRun, name: str, inputs: Json, **options: Any) -> Json:
+    """The result of another graph, whose calls and warnings count as the check's own."""
+    result = run.invoke(name, inputs, **options)
+    # The advice to calibrate doesn't carry over: it would change the thresholds' scale.
+    uncalibrated = (UNCALIBRATED, MODEL_LEADS)
+    run.warn(*(_RANKING if each in uncalibrated else each for each in result["warnings"]))
+    return result
 
 
 def answered(result: Json) -> Json:
@@ -107,9 +77,8 @@ def answered(result: Json) -> Json:
 
 def ask(run: CheckRun, prompt: str, form: Form | None, *, length: int = 64, **known: Any) -> Answer:
     """The answer to one of the check's own questions, in a conversation of its own."""
-    question = render(f"check/{prompt}", reply_format=form and form.outline(), **known)
-    system = Message(role="system", content=render("check/system"))
-    answer = run.ask([system, Message(role="user", content=question)], form, length=length)
+    question = run.question(f"check/{prompt}", known, reply_format=form and form.outline())
+    answer = run.ask(question, form, length=length)
     if answer.status != "ok":
         raise Unanswered(answer.status)
     return answer

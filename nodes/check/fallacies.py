@@ -1,25 +1,17 @@
 """From passages to fallacy findings: screen, judge, second look, explain."""
 
-from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from ...models.form import Choice, Form
 from ...schemas.check import Finding
 from ...schemas.errors import InputError
-from ...schemas.state.base import Json, State
+from ...schemas.results import Probability
+from ...schemas.state.base import Json
 from ...schemas.taxonomy import NO_FALLACY
-from ..core.steps import Step, step
-from .branches import (
-    BranchState,
-    CheckRun,
-    Subgraphs,
-    announce,
-    answered,
-    ask,
-    attempt,
-    branch_step,
-    chance_of,
-)
+from ..core.steps import step
+from .branches import announce, answered, ask, attempt, chance_of, count_done, run_graph
+from .state import CHECK, BranchState, CheckRun, CheckState, Failure, Passage
 from .thresholds import SCREEN, STORE_GRAPH, thresholds
 
 _EXCUSES = (
@@ -30,40 +22,58 @@ _EXCUSES = (
 _SECOND_LOOK = Form((Choice("stands", "Guilty"), *_EXCUSES))
 
 
-def screen(subgraphs: Subgraphs) -> Step:
+class PassageState(BranchState):
+    passage: Passage
+    # The likeliest fallacy, its probability, and its odds against no fallacy as a share.
+    label: str | None
+    confidence: Probability | None
+    suspicion: Probability | None
+    # One less the probability of the likeliest innocent reading.
+    stands: Probability | None
+    # A suspect gets a second look, and only what is charged becomes a finding.
+    verdict: Literal["cleared", "suspect", "charged"] | None
+    failure: Failure | None
+
+
+@step(CHECK, needs=("passages",))
+def screen(state: CheckState, run: CheckRun) -> Json:
     """Keep the passages that the store finds at all suspect."""
-
-    def act(state: State, run: CheckRun) -> Json:
-        passages, choice = state["material"]["passages"], run.options.screen
-        if run.options.quick or choice == "off":
-            return {}
-        if choice == "auto" and not run.model.name.startswith("hf:"):
-            return {}
-        least = SCREEN[run.options.sensitivity]
-        suspect = [p for p in passages if _by_store(subgraphs, p, run)["suspicion"] >= least]
-        if spared := len(passages) - len(suspect):
-            run.caveats.append(
-                f"The store's screen passed {spared} of {len(passages)} passages as harmless, so "
-                "the model didn't read those for fallacies. The option screen=off has it read all."
-            )
-        return {"material": {"passages": suspect}}
-
-    return Step("screen", act)
+    passages, choice = state["passages"] or [], run.options.screen
+    if not passages or run.options.quick or choice == "off":
+        return {"passages": passages}
+    if choice == "auto" and not run.model.name.startswith("hf:"):
+        return {"passages": passages}
+    least = SCREEN[run.options.sensitivity]
+    suspect = [p for p in passages if _by_store(p, run)["suspicion"] >= least]
+    if spared := len(passages) - len(suspect):
+        run.warn(
+            f"The store's screen passed {spared} of {len(passages)} passages as harmless, so "
+            "the model didn't read those for fallacies. The option screen=off has it read all."
+        )
+    return {"passages": suspect}
 
 
-def judge(subgraphs: Subgraphs) -> Step:
-    def work(passage: Json, run: CheckRun) -> Json:
-        if run.options.quick:
-            return _by_store(subgraphs, passage, run)
-        text = passage["before"] + passage["text"] + passage["after"]
-        focus = None if text == passage["text"] else [passage["text"]]
-        return _suspicion(subgraphs(run, run.options.detector, {"text": text, "focus": focus}))
+@step(CHECK)
+def judge(state: PassageState, run: CheckRun) -> Json:
+    passage = state["passage"]
 
-    return branch_step("judge", work)
+    def work() -> Json:
+        found = _by_store(passage, run) if run.options.quick else _by_detector(passage, run)
+        if found["suspicion"] < thresholds(run).judge:
+            return found | {"verdict": "cleared"}
+        return found | {"verdict": "charged" if run.options.quick else "suspect"}
+
+    return attempt(state["call"], work)
 
 
-def _by_store(subgraphs: Subgraphs, passage: Json, run: CheckRun) -> Json:
-    result = subgraphs(run, STORE_GRAPH, {"text": passage["text"]})
+def _by_detector(passage: Passage, run: CheckRun) -> Json:
+    text = passage["before"] + passage["text"] + passage["after"]
+    focus = None if text == passage["text"] else [passage["text"]]
+    return _suspicion(run_graph(run, run.options.detector, {"text": text, "focus": focus}))
+
+
+def _by_store(passage: Passage, run: CheckRun) -> Json:
+    result = run_graph(run, STORE_GRAPH, {"text": passage["text"]})
     if not (result["probabilities"] or {}).get(NO_FALLACY):
         raise InputError(
             "The store has no examples of no_fallacy, so it would suspect every passage. Add "
@@ -88,44 +98,41 @@ def _suspicion(result: Json) -> Json:
     return {"label": label, "suspicion": chance / (chance + sound), "confidence": chance}
 
 
-def _is_charged(passage: Json, run: CheckRun) -> bool:
-    """Whether all the stages that a passage has been through hold it to be a fallacy."""
-    if "failure" in passage:
-        return False
-    least = thresholds(run)
-    return passage["suspicion"] >= least.judge and passage.get("stands", 1) >= least.second_look
+@step(CHECK, needs=("label",), when=lambda state: state["verdict"] == "suspect")
+def second_look(state: PassageState, run: CheckRun) -> Json:
+    passage, label = state["passage"], run.options.taxonomy.label(state["label"] or "")
+
+    def work() -> Json:
+        answer = ask(
+            run,
+            "second_look",
+            _SECOND_LOOK,
+            charge=f"{label.name}: {label.definition} {label.legitimate_when}".strip(),
+            passage=passage["text"],
+            before=passage["before"].strip(),
+            after=passage["after"].strip(),
+            elsewhere=passage["elsewhere"],
+        )
+        stands = 1 - max(chance_of(excuse.id, answer) for excuse in _EXCUSES)
+        charged = stands >= thresholds(run).second_look
+        return {"stands": stands, "verdict": "charged" if charged else "cleared"}
+
+    return attempt(state["call"], work)
 
 
-def _second_look(passage: Json, run: CheckRun) -> Json:
-    label = run.options.taxonomy.label(passage["label"])
-    answer = ask(
-        run,
-        "second_look",
-        _SECOND_LOOK,
-        charge=f"{label.name}: {label.definition} {label.legitimate_when}".strip(),
-        passage=passage["text"],
-        before=passage["before"].strip(),
-        after=passage["after"].strip(),
-        elsewhere=passage["elsewhere"],
-    )
-    return {"stands": 1 - max(chance_of(excuse.id, answer) for excuse in _EXCUSES)}
+@step(CHECK)
+def report(state: PassageState, run: CheckRun) -> Json:
+    passage = state["passage"]
+    findings = [_announced(state, run)] if state["verdict"] == "charged" else []
+    scores = {k: state[k] for k in ("failure", "suspicion", "stands") if state[k] is not None}
+    place = {"check": "fallacy", "start": passage["start"], "end": passage["end"]}
+    count_done(state)
+    return {"reports": [place | scores | {"findings": findings}]}
 
 
-second_look = replace(
-    branch_step("second_look", _second_look),
-    when=lambda state, run: not run.options.quick and _is_charged(state["branch"], run),
-)
-
-
-def _reason(finding: Finding, run: CheckRun) -> Json:
-    charge = f"{finding.name}: {run.options.taxonomy.label(finding.label).definition}"
-    answer = ask(run, "explain", None, charge=charge, passage=finding.quote)
-    return {"explanation": answer.text + "…" * answer.cut_off}
-
-
-def _announced(passage: Json, run: CheckRun) -> Json:
+def _announced(state: PassageState, run: CheckRun) -> Json:
     """Words are slow to generate, so a finding goes out at once, and its reason follows."""
-    label = run.options.taxonomy.label(passage["label"])
+    passage, label = state["passage"], run.options.taxonomy.label(state["label"] or "")
     finding = Finding(
         kind="fallacy",
         label=label.id,
@@ -133,23 +140,20 @@ def _announced(passage: Json, run: CheckRun) -> Json:
         quote=passage["text"],
         start=passage["start"],
         end=passage["end"],
-        confidence=passage["confidence"],
+        confidence=state["confidence"],
         explanation=label.definition,
     )
     defined = announce(finding)
     if run.options.quick or not run.options.explain:
         return defined
-    reason = attempt(passage, partial(_reason, finding, run))
+    reason = attempt(state["call"], partial(_reason, finding, run))
     if "failure" in reason:
-        run.caveats.append("The model gave no reason for a fallacy, so its definition stands.")
+        run.warn("The model gave no reason for a fallacy, so its definition stands.")
         return defined
     return announce(finding.model_copy(update=reason), "explained")
 
 
-@step()
-def report(_: BranchState, run: CheckRun) -> Json:
-    passage = run.branch
-    findings = [_announced(passage, run)] if _is_charged(passage, run) else []
-    kept = ("start", "end", "failure", "suspicion", "stands")
-    part = {key: passage[key] for key in kept if key in passage}
-    return {"parts": [part | {"check": "fallacy", "findings": findings}]}
+def _reason(finding: Finding, run: CheckRun) -> Json:
+    charge = f"{finding.name}: {run.options.taxonomy.label(finding.label).definition}"
+    answer = ask(run, "explain", None, charge=charge, passage=finding.quote)
+    return {"explanation": answer.text + "…" * answer.cut_off}

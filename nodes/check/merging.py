@@ -1,15 +1,17 @@
 """What the branches found, put together as one result."""
 
 from collections import Counter
+from typing import Any
 
-from ...schemas.check import RHETORIC_ONLY, Finding
-from ...schemas.errors import ModelError
-from ...schemas.state.base import Json, State
+from ...schemas.check import RHETORIC_ONLY, Finding, Verdict
+from ...schemas.errors import InputError, ModelError
+from ...schemas.state.base import Json
 from ..core.steps import step
 from ..disinformation.pcot import NO_PERSUASION
 from ..persuasion.overlaps import merge_findings
 from ..persuasion.spans import strategies_in
-from .branches import CheckRun
+from .splitting import hash_of
+from .state import CHECK, CheckRun, CheckState
 
 _QUICK = (
     "This was a quick check by the store alone, for fallacies only. It misses most of them, and "
@@ -18,10 +20,13 @@ _QUICK = (
 _NO_STANCE = "A stance needs a language model, so the topic was not used."
 
 
-@step()
-def merge(state: State, run: CheckRun) -> Json:
-    text = state["request"]["text"]
-    parts = sorted(state["parts"], key=lambda part: (part["check"], part["start"]))
+@step(CHECK, needs=("text",))
+def merge(state: CheckState, run: CheckRun) -> Json:
+    text = state["text"] or ""
+    if state["text_hash"] != hash_of(state):
+        raise InputError("The text has changed since it was split. Start a new call with it.")
+    reports = map(dict[str, Any], state["reports"] or ())
+    parts = sorted(reports, key=lambda part: (part["check"], part["start"]))
     failed = [part for part in parts if "failure" in part]
     status = "ok" if not failed else "partial" if len(failed) < len(parts) else "failed"
     for failure in (part["failure"] for part in failed if status == "failed"):
@@ -29,30 +34,33 @@ def merge(state: State, run: CheckRun) -> Json:
         if failure["kind"] in ("quota", "unreachable"):
             raise ModelError(failure["cause"], failure["kind"])
     if run.options.quick:
-        run.caveats.extend([_QUICK, _NO_STANCE] if state["request"]["topic"] else [_QUICK])
+        run.warn(_QUICK, *([_NO_STANCE] if state["topic"] else []))
     findings = (Finding(**finding) for part in parts for finding in part.get("findings", ()))
     rhetoric, sides = ([p for p in parts if p["check"] == c] for c in ("disinformation", "stance"))
-    outcome = {
+    return {
         "status": status,
-        "checks": run.options.active_checks,
+        "checks": list(run.options.active_checks),
         "findings": [finding.model_dump() for finding in merge_findings(text, findings)],
-        "disinformation": _disinformation(rhetoric, run) if rhetoric else None,
-        "stance": _stance(sides) if sides else None,
+        "disinformation": _whole(_disinformation(rhetoric, run)) if rhetoric else None,
+        "stance": _whole(_stance(sides)) if sides else None,
         "unchecked": _unchecked(text, failed),
     }
-    return {"outcome": outcome}
+
+
+def _whole(verdict: Json) -> Json:
+    return Verdict(**verdict).model_dump()
 
 
 def _disinformation(parts: list[Json], run: CheckRun) -> Json:
     """One flagged part flags the document, and to pass it every part must have been read."""
-    run.caveats.append(RHETORIC_ONLY)
+    run.warn(RHETORIC_ONLY)
     flagged = [part for part in parts if _label(part) == "disinformation"]
     failed = [part for part in parts if "failure" in part]
     if failed and not flagged:
         return {"status": failed[0]["failure"]["status"]}
-    found = [Finding(**finding) for part in parts for finding in part["found"]]
+    found = [Finding(**finding) for part in parts for finding in part.get("persuasion", ())]
     if not found:
-        run.caveats.append(NO_PERSUASION)
+        run.warn(NO_PERSUASION)
     strategies = strategies_in(found, complete=not failed)
     return _for_the_whole(flagged or parts, parts) | {"strategies": strategies}
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Any, NotRequired, cast
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
@@ -13,13 +13,14 @@ from ...readers.text.passages import PASSAGE_CHARACTERS, parts, whole_sentences
 from ...schemas.check import Finding
 from ...schemas.options.base import ModelOptions
 from ...schemas.options.schemes import DisinformationOptions
-from ...schemas.state.base import Json, State
-from ..core.prompting import render
-from ..core.rounds import verdict
-from ..core.steps import Step, step
-from ..disinformation.pcot import DISINFORMATION
+from ...schemas.outputs import FindingDict
+from ...schemas.state.base import Json
+from ..core.conversation import ask_label
+from ..core.steps import step
+from ..disinformation.task import DISINFORMATION
 from ..persuasion.spans import TECHNIQUES, strategies_in
-from .branches import BranchState, CheckRun, Subgraphs, announce, answered, ask, attempt, chance_of
+from .branches import announce, answered, ask, attempt, chance_of, count_done, run_graph
+from .state import CHECK, BranchState, CheckRun, Failure, Piece
 from .thresholds import thresholds
 
 # Offered a label for quoted words, a small model picks it for nearly every finding.
@@ -27,26 +28,37 @@ _CONFIRM = Form((Choice("stands", "Yes"), Choice("falls", "No")))
 _VERDICT_KEYS = ("label", "confidence", "confidence_source", "explanation")
 
 
-def persuasion(subgraphs: Subgraphs) -> Step:
-    def analyse(run: CheckRun, part: Json) -> Json:
-        result = answered(subgraphs(run, "persuasion_spans", {"text": part["text"]}))
+class Analysed(Piece):
+    """A part, or as much of one as the model's window holds, with its persuasion."""
+
+    findings: NotRequired[list[FindingDict]]
+    failure: NotRequired[Failure]
+
+
+class RhetoricState(BranchState):
+    part: Piece
+    persuasion: list[Analysed]
+
+
+class SideState(BranchState):
+    part: Piece
+    topic: str
+
+
+@step(CHECK)
+def persuasion_spans(state: RhetoricState, run: CheckRun) -> Json:
+    def analyse(part: Json) -> Json:
+        result = answered(run_graph(run, "persuasion_spans", {"text": part["text"]}))
         named = [Finding(**finding) for finding in result["findings"]]
         with ContextThreadPoolExecutor() as threads:
             confirmed = list(threads.map(lambda finding: _confirmed(finding, part, run), named))
-        return {"found": [finding.model_dump() for finding in confirmed if finding]}
+        return {"findings": [finding.model_dump() for finding in confirmed if finding]}
 
-    def act(_: BranchState, run: CheckRun) -> Json:
-        analysed = _in_window(run.branch, partial(analyse, run))
-        update: Json = {"branch": run.branch | {"analysed": analysed}}
-        if "persuasion" in run.options.checks:
-            update["parts"] = [
-                _place(part, "persuasion")
-                | {"findings": [announce(Finding(**each)) for each in part.get("found", ())]}
-                for part in analysed
-            ]
-        return update
-
-    return Step("persuasion_spans", act)
+    analysed = _in_window(state["call"], dict(state["part"]), analyse)
+    if "persuasion" in run.options.checks:
+        for finding in (each for part in analysed for each in part.get("findings", ())):
+            announce(Finding(**finding))
+    return {"persuasion": analysed}
 
 
 def _confirmed(finding: Finding, part: Json, run: CheckRun) -> Finding | None:
@@ -69,8 +81,8 @@ def _confirmed(finding: Finding, part: Json, run: CheckRun) -> Finding | None:
     )
 
 
-@step()
-def disinformation(_: BranchState, run: CheckRun) -> Json:
+@step(CHECK, needs=("persuasion",))
+def disinformation(state: RhetoricState, run: CheckRun) -> Json:
     """The second stage of PCoT, shown the analysis that the persuasion findings come from."""
     shared = {name: getattr(run.options, name) for name in (*ModelOptions.model_fields, "explain")}
     pcot: Any = replace(
@@ -78,36 +90,38 @@ def disinformation(_: BranchState, run: CheckRun) -> Json:
     )
 
     def classify(found: list[Json], part: Json) -> Json:
-        strategies = strategies_in([Finding(**finding) for finding in found])
-        material = {"analysis": render("persuasion/analysis", findings=strategies)}
-        state = {"request": {"text": part["text"]}, "material": material, "conversation": []}
-        return _verdict(verdict(cast(State, state), pcot, "disinformation/pcot")[0]["outcome"])
+        known = {"text": part["text"], "persuasion": strategies_in([Finding(**f) for f in found])}
+        return _verdict(ask_label(known, pcot, "disinformation/pcot"))
 
-    judged: list[Json] = []
-    for part in run.branch["analysed"] if "disinformation" in run.options.checks else ():
-        found = part.get("found", [])
-        pieces = [part] if "failure" in part else _in_window(part, partial(classify, found))
-        judged += [_place(piece, "disinformation") | {"found": found} for piece in pieces]
-    return {"parts": judged}
+    reports: list[Json] = []
+    for part in map(dict[str, Any], state["persuasion"]):
+        found = part.get("findings", [])
+        if "persuasion" in run.options.checks:
+            reports.append(_report(part, "persuasion") | {"findings": found})
+        if "disinformation" in run.options.checks:
+            judge = partial(classify, found)
+            pieces = [part] if "failure" in part else _in_window(state["call"], part, judge)
+            reports += [_report(each, "disinformation") | {"persuasion": found} for each in pieces]
+    count_done(state)
+    return {"reports": reports}
 
 
-def stance(subgraphs: Subgraphs) -> Step:
-    def classify(run: CheckRun, part: Json) -> Json:
-        inputs = {"text": part["text"], "topic": part["topic"]}
+@step(CHECK)
+def stance(state: SideState, run: CheckRun) -> Json:
+    def classify(part: Json) -> Json:
+        inputs = {"text": part["text"], "topic": state["topic"]}
         # On dev rows, the default model did worse by voting.
         graph = "stance_direct" if is_small_embedded(run.model.name) else "stance_vote"
-        return _verdict(subgraphs(run, graph, inputs, explain=run.options.explain))
+        return _verdict(run_graph(run, graph, inputs, explain=run.options.explain))
 
-    def act(_: BranchState, run: CheckRun) -> Json:
-        judged = _in_window(run.branch, partial(classify, run))
-        return {"parts": [_place(part, "stance") for part in judged]}
-
-    return Step("stance", act)
+    judged = _in_window(state["call"], dict(state["part"]), classify)
+    count_done(state)
+    return {"reports": [_report(part, "stance") for part in judged]}
 
 
-def _in_window(part: Json, work: Callable[[Json], Json]) -> list[Json]:
+def _in_window(call: str, part: Json, work: Callable[[Json], Json]) -> list[Json]:
     """`part` with what `work` makes of it, or its halves if it is too long for the model."""
-    learned = attempt(part, lambda: work(part))
+    learned = attempt(call, lambda: work(part))
     text, offset = part["text"], part["start"]
     if learned.get("failure", {}).get("kind") != "window" or len(text) <= PASSAGE_CHARACTERS:
         return [part | learned]
@@ -115,13 +129,13 @@ def _in_window(part: Json, work: Callable[[Json], Json]) -> list[Json]:
         part | {"start": offset + start, "end": offset + end, "text": text[start:end]}
         for start, end in parts(text, len(text) * 2 // 3)
     ]
-    return [piece for half in halves for piece in _in_window(half, work)]
+    return [piece for half in halves for piece in _in_window(call, half, work)]
 
 
 def _verdict(result: Json) -> Json:
     return {"verdict": {key: answered(result)[key] for key in _VERDICT_KEYS}}
 
 
-def _place(part: Json, check: str) -> Json:
+def _report(part: Json, check: str) -> Json:
     kept = {key: part[key] for key in ("start", "end", "failure", "verdict") if key in part}
     return kept | {"check": check}

@@ -8,53 +8,67 @@ from uuid import uuid4
 
 from ...readers.text.language import language_warning
 from ...readers.text.passages import Span, parts, passages, surroundings
-from ...schemas.state.base import Json, State
+from ...retrieval.store.records import digest
+from ...schemas.check import CheckOptions
+from ...schemas.errors import unknown
+from ...schemas.state.base import Json
+from ..core.run import Graphs
 from ..core.steps import step
 from ..persuasion.spans import PART_CHARACTERS
-from .branches import CheckRun
+from .state import CHECK, CheckRun, CheckState
 
 _REACH = 200
 _MOST_RELATED = 2
 _LEAST_SHARED_WORDS = 3
 
 
-@step(when=lambda state, _: state["request"]["url"] is not None)
-def fetch(state: State, run: CheckRun) -> Json:
+@step(CHECK, when=lambda state: state["url"] is not None)
+def fetch(state: CheckState, run: CheckRun) -> Json:
     """Whoever can call the graph chose this URL, so it gets the guard."""
     from ...readers.documents.web import read_url
 
-    document = read_url(state["request"]["url"])
-    run.caveats.extend(document.warnings)
-    return {"request": state["request"] | {"text": document.text}}
+    document = read_url(state["url"] or "")
+    run.warn(*document.warnings)
+    return {"text": document.text, "url": None}
 
 
-@step()
-def split(state: State, run: CheckRun) -> Json:
-    """Each piece carries its own words, so that no branch needs a copy of the whole text."""
-    text, topic = state["request"]["text"], state["request"]["topic"]
-    checks, call = run.options.active_checks, uuid4().hex
+@step(CHECK, needs=("text",))
+def split(state: CheckState, run: CheckRun) -> Json:
+    text, options = state["text"] or "", run.options
+    checks = options.active_checks
+    check_detector(options, run.graphs)
     if warning := language_warning(text):
-        run.caveats.append(warning)
-
-    def pieces(spans: list[Span], wanted: object) -> list[Json]:
-        worded = [span for span in spans if wanted and re.search(r"\w", text[span[0] : span[1]])]
-        return [{"call": call, "start": s, "end": e, "text": text[s:e]} for s, e in worded]
-
-    judged = pieces(passages(text), "fallacy" in checks)
+        run.warn(warning)
+    judged = _pieces(text, passages(text)) if "fallacy" in checks else []
     for passage in judged:
         start, end = surroundings(text, (passage["start"], passage["end"]), _REACH)
         passage["before"] = text[start : passage["start"]]
         passage["after"] = text[passage["end"] : end]
-    for passage, related in zip(judged, _related(judged), strict=True):
-        passage["elsewhere"] = related
-    whole = parts(text, PART_CHARACTERS)
-    sided = pieces(whole, topic and not run.options.quick)
-    material = {
-        "passages": judged,
-        "rhetoric": pieces(whole, {"persuasion", "disinformation"} & set(checks)),
-        "stance": [part | {"topic": topic} for part in sided],
+    related = [list[str]() for _ in judged] if options.quick else _related(judged)
+    whole = _pieces(text, parts(text, PART_CHARACTERS))
+    return {
+        "call": uuid4().hex,
+        "text_hash": hash_of(state),
+        "passages": [p | {"elsewhere": r} for p, r in zip(judged, related, strict=True)],
+        "parts": whole if {"persuasion", "disinformation"} & set(checks) else [],
+        "stance_parts": whole if state["topic"] and not options.quick else [],
     }
-    return {"material": material}
+
+
+def hash_of(state: CheckState) -> str:
+    return digest(state["text"], state["topic"])
+
+
+def check_detector(options: CheckOptions, graphs: Graphs) -> None:
+    if options.quick or options.detector == CheckOptions.model_fields["detector"].default:
+        return
+    if options.detector not in (detectors := graphs.of_task("fallacy")):
+        raise unknown("detector", options.detector, detectors)
+
+
+def _pieces(text: str, spans: list[Span]) -> list[Json]:
+    pieces = ({"start": start, "end": end, "text": text[start:end]} for start, end in spans)
+    return [piece for piece in pieces if re.search(r"\w", str(piece["text"]))]
 
 
 def _related(passages: list[Json]) -> list[list[str]]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...models.sizes import is_small_embedded
 from ...schemas.check import Sensitivity
-from .branches import CheckRun
+from .state import CheckRun
 
 STORE_GRAPH = "fallacy_store"
 

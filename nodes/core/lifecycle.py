@@ -1,36 +1,70 @@
-"""The first and last step of a classifying graph."""
+"""The first and the last step of a graph."""
 
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
-from ...schemas.errors import invalid
-from ...schemas.results import Usage
-from ...schemas.state.base import Json, State
-from .steps import Run, step
+from ...schemas.errors import InputError, invalid, unknown
+from ...schemas.results import Round, Usage
+from ...schemas.state.base import Json
+from .run import Run
+from .steps import StepSpec
+from .task import Task
 
 
-@step()
-def prepare(state: Json, run: Run[Any]) -> Json:
-    """Validate the input, and clear what an earlier call on this thread left."""
-    task = run.task
+def prepare(
+    state: Mapping[str, Any],
+    run: Run[Any],
+    task: Task,
+    fields: Collection[str],
+    steps: Sequence[StepSpec],
+) -> Json:
+    """Validate the input, and clear what an earlier call on this thread left.
+
+    Routers can't see the options, so the steps that those turn off are listed in `skip`.
+    """
+    given = {key: state[key] for key in task.input.model_fields if state.get(key) is not None}
     try:
-        request = task.input.model_validate(state).model_dump(mode="json")
+        inputs = task.input.model_validate(given).model_dump(mode="json")
     except ValidationError as error:
         raise invalid("input", error) from None
-    cleared = dict.fromkeys([*task.result.model_fields, *State.__annotations__])
-    return cleared | {"request": request, "conversation": []}
+    cleared = {key: None for key in fields if state.get(key) not in (None, [])}
+    skip = [each.name for each in steps if each.enabled and not each.enabled(run)]
+    return cleared | inputs | {"skip": skip}
 
 
-@step()
-def finish(state: State, run: Run[Any]) -> Json:
-    rounds = state["rounds"]
-    known = {
-        "scheme": run.scheme,
-        "model": ", ".join(dict.fromkeys(each["model"] for each in rounds)) or None,
-        "warnings": list(dict.fromkeys([*state["caveats"], *run.task.caveats(run.options)])),
-        "usage": Usage.total(Usage(**each["usage"]) for each in rounds),
-        "transcript": rounds if getattr(run.options, "transcript", False) else None,
-    }
-    result = run.task.result.model_validate(state["request"] | known | state["outcome"])
-    return result.model_dump(mode="json")
+def finish(state: Mapping[str, Any], run: Run[Any], task: Task, scheme: str) -> Json:
+    """The result, from the fields of the state that have its keys."""
+    known = {key: state[key] for key in task.result.model_fields if state.get(key) is not None}
+    try:
+        rounds = [Round.model_validate(each) for each in state["rounds"]]
+        known |= _for_the_label(state) | {
+            "scheme": scheme,
+            "model": known.get("model") or ", ".join({each.model: 0 for each in rounds}) or None,
+            "warnings": list(dict.fromkeys([*state["warnings"], *task.warnings(run.options)])),
+            "usage": Usage.total(each.usage for each in rounds),
+            "transcript": rounds if getattr(run.options, "transcript", False) else None,
+        }
+        result = task.result.model_validate(known).model_dump(mode="json")
+    except ValidationError as error:
+        raise invalid("state", error) from None
+    labels = [choice.id for choice in task.choices(run.options)]
+    if labels and result.get("label") not in (None, *labels):
+        raise unknown("label", result["label"], labels)
+    for finding in result.get("findings", ()):
+        if state["text"][finding["start"] : finding["end"]] != finding["quote"]:
+            raise InputError("Invalid state: findings: a quote is not at its place in the text.")
+    return result | {"rounds": [each.model_dump(mode="json") for each in rounds]}
+
+
+def _for_the_label(state: Mapping[str, Any]) -> Json:
+    """After an edit of the label, the confidence of the earlier one must not pass for its own."""
+    label, confidence, shares = map(state.get, ("label", "confidence", "probabilities"))
+    if state.get("confidence_source") == "stated":
+        stale, own = state.get("reply_label") not in (None, label), None
+    else:
+        stale, own = confidence in (shares or {}).values(), (shares or {}).get(label)
+    if not stale:
+        return {}
+    return {"confidence": own} | ({"confidence_source": None} if own is None else {})

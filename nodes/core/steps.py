@@ -1,120 +1,132 @@
-"""What a step is, and what it is given to work with."""
+"""`step`: a function over a typed state, which any `StateGraph` takes as a node."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar, cast, get_args, get_type_hints
 
-from pydantic import BaseModel
+from langgraph.runtime import Runtime
 
-from ...models.backends.base import Settings
-from ...models.form import Choice, Form
-from ...models.loading import open_model
-from ...models.model import Answer, Model
-from ...schemas.options.base import ModelOptions, Options
-from ...schemas.results import Message, Round
-from ...schemas.state.base import Json, State
-from .prompting import render
+from ...models.scope import current_scope
+from ...schemas.errors import RhetographError
+from ...schemas.options.base import Options
+from ...schemas.state.base import Json
+from .fields import checked, fields_of
+from .run import Resources, Run
+from .task import Task
 
-OptionsT = TypeVar("OptionsT", bound=Options, covariant=True)
-
-
-@dataclass(frozen=True)
-class Task:
-    """What all schemes for one job share. Its system message is `prompts/<name>/system.jinja`."""
-
-    name: str
-    input: type[BaseModel]
-    result: type[BaseModel]
-    # Each of these takes the options of the call.
-    choices: Callable[[Any], tuple[Choice, ...]] = lambda _: ()
-    variables: Callable[[Any], Json] = lambda _: {}
-    caveats: Callable[[Any], list[str]] = lambda _: []
+StateT = TypeVar("StateT")
+StateT_contra = TypeVar("StateT_contra", contravariant=True)
 
 
-@dataclass
-class Run(Generic[OptionsT]):
-    """One step's view of a call. What it asks and warns of is added to the state for it."""
-
-    scheme: str
-    task: Task
-    step: str
-    options: OptionsT
-    # What `build` was given: a store, its name or folder, or None.
-    example_store: Any = None
-    # In a fan-out, this branch's item.
-    branch: Any = None
-    rounds: list[Round] = field(default_factory=list[Round])
-    caveats: list[str] = field(default_factory=list[str])
-
-    @cached_property
-    def model(self) -> Model:
-        return self.open(getattr(self.options, "model", None))
-
-    def open(self, model: object) -> Model:
-        """Any model, under this call's settings."""
-        options = self.options
-        if not isinstance(options, ModelOptions):
-            return open_model(model)
-        return open_model(
-            model,
-            Settings(
-                options.temperature, options.max_tokens, options.reasoning_effort, options.timeout
-            ),
-        )
-
-    def prompt(self, name: str, state: State, **variables: Any) -> str:
-        """A prompt. It sees `options`, the input's keys, the task's variables and the material."""
-        known = self.task.variables(self.options) | state["request"] | state["material"]
-        return render(name, **known | {"options": self.options} | variables)
-
-    def continued(self, state: State, question: str, *, fresh: bool = False) -> list[Message]:
-        """The conversation so far, or a fresh one, with `question` as its next turn."""
-        earlier = [] if fresh else state["conversation"]
-        if not earlier:
-            system = self.prompt(f"{self.task.name}/system", state)
-            earlier = [Message(role="system", content=system)]
-        return [*earlier, Message(role="user", content=question)]
-
-    def ask(
-        self,
-        messages: list[Message],
-        form: Form | None = None,
-        *,
-        length: int = 512,
-        shared: bool = False,
-        model: Model | None = None,
-    ) -> Answer:
-        """The answer of `model`, or of the call's own (see `Model.ask`). Threads may share it."""
-        asked = model or self.model
-        answer = asked.ask(messages, form, step=self.step, length=length, shared=shared)
-        self.rounds.extend(answer.rounds)
-        self.caveats.extend(answer.warnings)
-        return answer
-
-
-@dataclass(frozen=True)
-class Step:
-    """A node of a graph: it returns an update of the state, and does one thing."""
+@dataclass(frozen=True, kw_only=True)
+class StepSpec:
+    """What a step does, and when. See `step`."""
 
     name: str
-    act: Callable[[Any, Run[Any]], Json]
-    # It is passed over unless this holds.
-    when: Callable[[Any, Run[Any]], bool] | None = None
-    # It runs once for each of these JSON items, in parallel, and each update goes to `parts`.
-    over: Callable[[Any, Run[Any]], Sequence[Any]] | None = None
+    act: Callable[[Any, Run[Any]], Mapping[str, Any]]
+    state: type
+    options: type[Options]
+    task: Task | None = None
+    needs: tuple[str, ...] = ()
+    enabled: Callable[[Run[Any]], bool] | None = None
+    when: Callable[[Any], bool] | None = None
+    over: Callable[[Any], Sequence[Json]] | None = None
+
+    @property
+    def is_optional(self) -> bool:
+        return bool(self.enabled or self.when or self.over)
+
+    def run(self, state: Mapping[str, Any], options: Options, resources: Resources) -> Json:
+        """The step's update. After a failed round it is empty, so that no label can follow."""
+        current_scope().progress(self.name)
+        run, fields = Run(self.name, options, self.task, resources), fields_of(self.state)
+        has_input = self.task and self.task.input.model_fields.keys() <= fields.keys()
+        known = checked(state, self.state, self.task.input if self.task and has_input else None)
+        if has_failed(known) or (self.when and not self.when(known)):
+            return {}
+        if self.enabled and not self.enabled(run):
+            return {}
+        for name in self.needs:
+            if known[name] is None:
+                raise run.lacks(name)
+        update = dict(self.act(known, run))
+        for name in update.keys() - fields.keys():
+            raise RhetographError(
+                f"The step {self.name} wrote {name!r}, which {self.state.__name__} lacks. Add "
+                "that field to the class."
+            )
+        return run.recorded(update)
+
+
+class Step(Protocol[StateT_contra]):
+    """A node function. Its options are the fields of the graph's context that have their names."""
+
+    __name__: str
+    spec: StepSpec
+
+    def __call__(self, state: StateT_contra, runtime: Runtime[Any] | None = None) -> Json: ...
 
 
 def step(
+    task: Task | None = None,
     *,
-    when: Callable[[Any, Run[Any]], bool] | None = None,
-    over: Callable[[Any, Run[Any]], Sequence[Any]] | None = None,
-) -> Callable[[Callable[[Any, Run[Any]], Json]], Step]:
-    """Make a step of a function, under the function's name."""
-    return lambda act: Step(act.__name__, act, when, over)
+    name: str | None = None,
+    needs: tuple[str, ...] = (),
+    enabled: Callable[[Run[Any]], bool] | None = None,
+    when: Callable[[Any], bool] | None = None,
+    over: Callable[[Any], Sequence[Json]] | None = None,
+) -> Callable[[Callable[[StateT, Run[Any]], Mapping[str, Any]]], Step[StateT]]:
+    """Make a node of `def f(state: YourState, run: Run[YourOptions])`, which returns an update.
+
+    The state is checked against its class first. `task` gives the system message and the labels.
+    `needs` names the fields that an earlier step must have written. The step is passed over unless
+    `enabled` holds for the call's options and `when` for the state. With `over`, a scheme runs it
+    in parallel, once for each of the dicts that `over` gives, with that dict added to the state.
+    `over` must leave out the work that the state shows as done.
+    """
+
+    def decorate(act: Callable[[StateT, Run[Any]], Mapping[str, Any]]) -> Step[StateT]:
+        hints = [hint for key, hint in get_type_hints(act).items() if key != "return"]
+        if len(hints) != 2:
+            raise TypeError(f"Annotate it: def {act.__name__}(state: YourState, run: Run[Options])")
+        named = [each for each in get_args(hints[1]) if each is not Any]
+        spec = StepSpec(
+            name=name or act.__name__,
+            act=act,
+            state=hints[0],
+            options=named[0] if named else task.options if task else Options,
+            task=task,
+            needs=needs,
+            enabled=enabled,
+            when=when,
+            over=over,
+        )
+        return as_function(spec)
+
+    return decorate
 
 
-def parts_of(state: State, fan_out: Step) -> list[Json]:
-    """What the branches of a fan-out returned, in the order of its items."""
-    parts = [part for part in state["parts"] if part["step"] == fan_out.name]
-    return sorted(parts, key=lambda part: part["index"])
+def as_function(spec: StepSpec) -> Step[Any]:
+    def node(state: Any, runtime: Runtime[Any] | None = None) -> Json:
+        options = _options_in(runtime and runtime.context, spec.options)
+        return spec.run(state, options, Resources())
+
+    node.__name__ = node.__qualname__ = spec.name
+    node.__doc__, node.__module__ = spec.act.__doc__, spec.act.__module__
+    # LangGraph reads these, to add the step's fields to a graph and to pass the runtime.
+    node.__annotations__.update(state=spec.state, runtime=Runtime[Any])
+    made = cast(Step[Any], node)
+    made.spec = spec
+    return made
+
+
+def has_failed(state: Mapping[str, Any]) -> bool:
+    return state.get("status") not in (None, "ok")
+
+
+def _options_in(context: Any, kind: type[Options]) -> Options:
+    if isinstance(context, kind):
+        return context
+    if not isinstance(context, Mapping):
+        context = {key: getattr(context, key) for key in kind.model_fields if hasattr(context, key)}
+    return kind.model_validate({key: context[key] for key in kind.model_fields if key in context})

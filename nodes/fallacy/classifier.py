@@ -8,8 +8,11 @@ from ...models.scope import current_scope
 from ...retrieval import ExampleStore
 from ...schemas.errors import InputError
 from ...schemas.options.fused import ClassifierOptions
-from ...schemas.state.base import Json, State
-from ..core.steps import Run, step
+from ...schemas.state.base import Json
+from ...schemas.state.tasks import FallacyState, Shown
+from ..core.run import Run
+from ..core.steps import step
+from ..retrieval.examples import as_shown
 from ..retrieval.stores import store_of
 
 _RANKED = 5
@@ -20,18 +23,23 @@ UNCALIBRATED = (
 )
 
 
-def predict(state: State, run: Run[ClassifierOptions]) -> tuple[Classifier, Prediction]:
+class ClassifierState(FallacyState):
+    ranking: list[str] | None
+    examples: list[Shown] | None
+
+
+def predict(state: FallacyState, run: Run[ClassifierOptions]) -> tuple[Classifier, Prediction]:
     """What the call's store makes of its text."""
-    store, request = store_of(run), state["request"]
+    store = store_of(run)
     current_scope().progress("reading the store's examples")
     classifier = classifier_of(store, run.options.taxonomy)
     if (used := len(classifier.examples)) < classifier.stored:
-        run.caveats.append(
+        run.warn(
             f"The classifier learned from the newest {used:,} of the {classifier.stored:,} "
             f"examples in the store {store.name}."
         )
     return classifier, classifier.predict(
-        request["text"], request.get("focus"), exclude_own_text=run.options.exclude_own_text
+        state["text"], state["focus"], exclude_own_text=run.options.exclude_own_text
     )
 
 
@@ -41,31 +49,31 @@ def lacking(run: Run[ClassifierOptions], known: Shares) -> str:
 
 
 def store_alone(run: Run[ClassifierOptions], shares: Shares, setup: str) -> Json:
-    """The outcome by the classifier's probabilities, calibrated if they have been."""
+    """The update by the classifier's probabilities, calibrated if they have been."""
     store = store_of(run)
     if unknown := lacking(run, shares):
-        run.caveats.append(
+        run.warn(
             f"The store {store.name} has no examples of {unknown}, so its classifier never picks "
             "those labels."
         )
     weights = fitted_weights(store, None, run.options.taxonomy.name)
     calibrated = is_current(run, store, weights, setup)
-    return outcome_of(run, fuse(weights or Weights(), shares), calibrated)
+    return label_by(run, fuse(weights or Weights(), shares), calibrated)
 
 
 def is_current(run: Run[Any], store: ExampleStore, weights: Weights | None, setup: str) -> bool:
     """Whether the weights were fitted for things as they are now. If not, the call says so."""
     if weights is None:
-        run.caveats.append(UNCALIBRATED)
+        run.warn(UNCALIBRATED)
     elif weights.setup != setup:
-        run.caveats.append(
+        run.warn(
             f"The store {store.name} or the options have changed since it was calibrated, so the "
             "confidence no longer is. Run `rhetograph store calibrate` again."
         )
     return weights is not None and weights.setup == setup
 
 
-def outcome_of(run: Run[ClassifierOptions], shares: Shares, calibrated: bool) -> Json:
+def label_by(run: Run[ClassifierOptions], shares: Shares, calibrated: bool) -> Json:
     ranking = sorted(shares, key=shares.__getitem__, reverse=True)
     return {
         "status": "ok",
@@ -83,13 +91,11 @@ def grounds(run: Run[ClassifierOptions], label: str, prediction: Prediction) -> 
     why = f"The text resembles the stored examples of {entry.name}. {entry.definition}"
     if match is None:
         return {"explanation": why}
-    example = match.record.model_dump(include={"text", "explanation"})
-    example |= {"label": label, "id": match.record.id, "score": round(match.score, 4)}
-    return {"explanation": why, "examples": [example]}
+    return {"explanation": why, "examples": [as_shown(match.record, label, round(match.score, 4))]}
 
 
 @step()
-def classify(state: State, run: Run[ClassifierOptions]) -> Json:
+def classify(state: ClassifierState, run: Run[ClassifierOptions]) -> Json:
     classifier, prediction = predict(state, run)
     if not prediction.probabilities:
         raise InputError(
@@ -97,19 +103,19 @@ def classify(state: State, run: Run[ClassifierOptions]) -> Json:
             f"{run.options.taxonomy.name}, and has {len(classifier.labels)}. Add some with "
             "`rhetograph store add`, or name the taxonomy that its examples are labelled in."
         )
-    outcome = store_alone(run, prediction.probabilities, classifier.key)
+    update = store_alone(run, prediction.probabilities, classifier.key)
     if run.options.explain:
-        outcome |= grounds(run, outcome["label"], prediction)
-    return {"outcome": outcome}
+        update |= grounds(run, update["label"], prediction)
+    return update
 
 
-@step(when=lambda _, run: run.options.min_confidence > 0)
-def abstain(state: State, run: Run[ClassifierOptions]) -> Json:
+@step(enabled=lambda run: run.options.min_confidence > 0)
+def abstain(state: ClassifierState, run: Run[ClassifierOptions]) -> Json:
     """The probabilities and the ranking stay, so that a caller can still see what was close."""
-    confidence, least = state["outcome"].get("confidence"), run.options.min_confidence
+    confidence, least = state["confidence"], run.options.min_confidence
     if confidence is not None and confidence >= least:
         return {}
     known = "unknown" if confidence is None else f"{confidence:.2f}"
-    run.caveats.append(f"The confidence is {known}, and min_confidence asks for {least:g}.")
+    run.warn(f"The confidence is {known}, and min_confidence asks for {least:g}.")
     withdrawn = dict.fromkeys(["label", "confidence", "confidence_source", "explanation"])
-    return {"outcome": withdrawn | {"status": "abstained"}}
+    return withdrawn | {"status": "abstained"}

@@ -8,30 +8,43 @@ from pydantic import BaseModel, Field, create_model
 
 from ...models.form import prose
 from ...retrieval.store.records import wording
-from ...schemas.options.store import LessonOptions, PatternMatchOptions
-from ...schemas.state.base import Json, State
+from ...schemas.options.store import LearnedOptions, PatternMatchOptions
+from ...schemas.state.base import Json
 from ...schemas.taxonomy import NO_FALLACY
-from ..core.rounds import verdict
-from ..core.steps import Run, Step, step
+from ..core.conversation import ask_form, label_form
+from ..core.run import Run
+from ..core.steps import step
+from ..retrieval.learned import PatternsState, numbered
+from .task import FALLACY
 
 _NONE = "none"
 
 
-@step()
-def match_pattern(state: State, run: Run[PatternMatchOptions]) -> Json:
+class MatchState(PatternsState):
+    pattern: str | None
+    ranking: list[str] | None
+    # Only `multistep` asks for it.
+    logical_form: str | None
+
+
+@step(FALLACY, needs=("patterns",))
+def match_pattern(state: MatchState, run: Run[PatternMatchOptions]) -> Json:
     return _matched(state, run, "retrieval/pattern_match", run.options.top_k, with_form=False)
 
 
-multistep = Step(
-    "multistep", lambda state, run: _matched(state, run, "retrieval/multistep", 1, with_form=True)
-)
+@step(FALLACY, needs=("patterns",))
+def multistep(state: MatchState, run: Run[LearnedOptions]) -> Json:
+    return _matched(state, run, "retrieval/multistep", 1, with_form=True)
 
 
-def _matched(state: State, run: Run[LessonOptions], prompt: str, top: int, with_form: bool) -> Json:
-    patterns: list[Json] = state["material"]["patterns"]
+def _matched(
+    state: MatchState, run: Run[LearnedOptions], prompt: str, top: int, with_form: bool
+) -> Json:
+    patterns = numbered(state["patterns"], run.options.taxonomy)
     numbers = [pattern["number"] for pattern in patterns]
     numbers += [_NONE] if run.options.taxonomy.allows_no_fallacy else []
-    update, answer = verdict(state, run, prompt, before=_fields(tuple(numbers), top, with_form))
+    form = label_form(run, before=_fields(tuple(numbers), top, with_form))
+    update, answer = ask_form(state, run, prompt, form)
     if answer.status != "ok":
         return update
     given = answer.fields.get("patterns") or [answer.fields.get("pattern")]
@@ -39,11 +52,13 @@ def _matched(state: State, run: Run[LessonOptions], prompt: str, top: int, with_
     backing = next((pattern for pattern in named if pattern["label"] == answer.label), None)
     if backing is None and answer.label != NO_FALLACY:
         fault = f"a pattern of {named[0]['label']}" if named else "no stored pattern"
-        run.caveats.append(f"The model named {fault}, so no pattern backs its label.")
+        run.warn(f"The model named {fault}, so no pattern backs its label.")
     ranking = dict.fromkeys([answer.label, *(pattern["label"] for pattern in named)])
-    update["outcome"]["pattern"] = backing["text"] if backing and backing["stored"] else None
-    update["outcome"]["ranking"] = list(ranking)[:top]
-    return update
+    return update | {
+        "pattern": backing["text"] if backing and backing["stored"] else None,
+        "ranking": list(ranking)[:top],
+        "logical_form": answer.fields.get("logical_form"),
+    }
 
 
 def _pattern_named(name: object, patterns: list[Json]) -> Json | None:

@@ -13,17 +13,19 @@ from ...models.model import Answer
 from ...retrieval import Example
 from ...retrieval.store.records import digest, wording
 from ...schemas.errors import InputError, PromptTooLongError
-from ...schemas.learning import LearnInput, LearnOptions, LearnResult
-from ...schemas.state.base import Json, State
-from ...schemas.taxonomy import NO_FALLACY, Taxonomy, load_taxonomy
+from ...schemas.learning import LearnOptions
+from ...schemas.state.base import Json
+from ...schemas.state.tasks import Shown
+from ...schemas.taxonomy import NO_FALLACY
 from ..core.parallel import in_parallel
-from ..core.steps import Run, Task, step
+from ..core.run import Run
+from ..core.steps import step
+from ..retrieval.examples import as_shown
 from ..retrieval.explanations import side_question, with_explanations
 from ..retrieval.learned import MOST_PATTERNS, in_turn
-from ..retrieval.stores import for_prompt, store_of
+from ..retrieval.stores import store_of
 from .clusters import kinds, varied
-
-LEARNING = Task(name="learning", input=LearnInput, result=LearnResult)
+from .task import LEARNING, LearnState, taxonomy_of
 
 _FEWEST_EXAMPLES = 2
 FEWEST_PATTERNS = 3
@@ -34,36 +36,26 @@ _SAMPLE = "[Outcome] has happened many times in a row, so [the opposite] is boun
 _ECHOES = {wording(_HINT), wording(_SAMPLE)}
 
 
-def taxonomy_of(run: Run[LearnOptions]) -> Taxonomy:
-    return run.options.taxonomy or store_of(run).taxonomy or load_taxonomy("general")
-
-
-def chosen_in(state: State) -> dict[str, list[Example]]:
-    """The examples that each label is learned from."""
-    chosen: dict[str, list[Json]] = state["material"]["chosen"]
-    return {label: [Example(**fields) for fields in chosen[label]] for label in chosen}
-
-
-@step()
-def sample_examples(state: State, run: Run[LearnOptions]) -> Json:
+@step(LEARNING)
+def sample_examples(state: LearnState, run: Run[LearnOptions]) -> Json:
     """Keep some examples back at random, and choose varied ones from the rest."""
     options, store = run.options, store_of(run)
     groups = {
         label: list({wording(example.passage): example for example in examples}.values())
         for label, examples in store.by_label(Example, taxonomy_of(run)).items()
     }
-    wanted = _labels_to_learn(state["request"]["labels"], groups, run)
+    wanted = _labels_to_learn(state["labels"], groups, run)
     chosen: dict[str, list[Json]] = {}
-    held_out: list[Json] = []
+    held_out: list[Shown] = []
     for label, examples in groups.items():
         examples.sort(key=lambda example: digest(options.seed, example.id))
         # A row of each other label shows up patterns that are too wide.
         count = min(options.held_out, len(examples) // 3 if label in wanted else 1)
-        held_out += [for_prompt(e) | {"label": label, "id": e.id} for e in examples[:count]]
+        held_out += [as_shown(e, label) for e in examples[:count]]
         if label in wanted:
             picked = varied(store, examples[count:], options.per_class, options.seed)
             chosen[label] = [example.model_dump(mode="json") for example in picked]
-    return {"material": {"chosen": {x: chosen[x] for x in wanted}, "held_out": held_out}}
+    return {"examples": {x: chosen[x] for x in wanted}, "held_out": held_out}
 
 
 def _labels_to_learn(
@@ -82,25 +74,25 @@ def _labels_to_learn(
             "Add some with `rhetograph store add`."
         )
     if scarce:
-        run.caveats.append(f"One example is too few to learn from: {', '.join(scarce)}.")
+        run.warn(f"One example is too few to learn from: {', '.join(scarce)}.")
     return [label for label in wanted if label not in scarce]
 
 
-@step()
-def explain(state: State, run: Run[LearnOptions]) -> Json:
-    taxonomy, chosen = taxonomy_of(run), chosen_in(state)
+@step(LEARNING, needs=("examples",))
+def explain(state: LearnState, run: Run[LearnOptions]) -> Json:
+    taxonomy, chosen = taxonomy_of(run), state["examples"]
     other = run.options.explanation_model
     pairs = [(example, taxonomy.label(label)) for label in chosen for example in chosen[label]]
     done = iter(with_explanations(run, pairs, run.model if other is None else run.open(other)))
     explained = {x: [next(done).model_dump(mode="json") for _ in chosen[x]] for x in chosen}
-    return {"material": {"chosen": explained}}
+    return {"examples": explained}
 
 
-@step()
-def extract_patterns(state: State, run: Run[LearnOptions]) -> Json:
+@step(LEARNING, needs=("examples",))
+def extract_patterns(state: LearnState, run: Run[LearnOptions]) -> Json:
     """Patterns from each cluster of a label. Each candidate but the first sees a random part."""
     options, store, taxonomy = run.options, store_of(run), taxonomy_of(run)
-    clusters = {label: kinds(store, es, options.seed) for label, es in chosen_in(state).items()}
+    clusters = {label: kinds(store, es, options.seed) for label, es in state["examples"].items()}
     jobs = [
         (c, x, part) for c in range(options.candidates) for x in clusters for part in clusters[x]
     ]
@@ -116,15 +108,15 @@ def extract_patterns(state: State, run: Run[LearnOptions]) -> Json:
         variables = {"label": taxonomy.label(label), "wanted": f"{least} to {most} patterns"}
         variables |= {"sample": _SAMPLE, "reply_format": form.outline()}
 
-        def ask(shown: Sequence[Json]) -> Answer:
-            question = side_question("learning/extract_patterns", examples=shown, **variables)
+        def ask(shown: Sequence[Shown]) -> Answer:
+            question = side_question(run, "learning/extract_patterns", examples=shown, **variables)
             return run.ask(question, form, length=32 + 80 * most)
 
-        answer, ids = within_window(run, ask, [for_prompt(e) | {"id": e.id} for e in examples])
+        answer, ids = within_window(run, ask, [as_shown(e, label) for e in examples])
         texts = [text.strip() for text in answer.fields.get("patterns", ())]
         copies = {wording(text) for e in examples for text in (e.text, e.passage)}
         own = [text for text in texts if wording(text) not in copies | _ECHOES]
-        return [learned(run, label, text, ids) for text in own if _is_whole(text)]
+        return [written_by(run, label, text, ids) for text in own if _is_whole(text)]
 
     found = list(zip(jobs, in_parallel("extracting patterns", extract, jobs), strict=True))
     sets = [
@@ -137,26 +129,26 @@ def extract_patterns(state: State, run: Run[LearnOptions]) -> Json:
         for patterns in sets:
             patterns[label] = patterns[label] or spare
     if bare := [label for label in clusters if not sets[0][label]]:
-        run.caveats.append(f"No usable pattern came back for {', '.join(bare)}. Try another model.")
+        run.warn(f"No usable pattern came back for {', '.join(bare)}. Try another model.")
     status = "ok" if any(sets[0].values()) else "unparsed"
-    return {"material": {"candidates": sets}, "outcome": {"status": status}}
+    return {"pattern_sets": sets, "status": status}
 
 
 def within_window(
-    run: Run[Any], ask: Callable[[Sequence[Json]], Answer], examples: Sequence[Json]
+    run: Run[Any], ask: Callable[[Sequence[Shown]], Answer], examples: Sequence[Shown]
 ) -> tuple[Answer, list[str]]:
     """Ask with as many of the examples as the model's window takes. Also gives their ids."""
     while True:
         try:
-            return ask(examples), [example["id"] for example in examples]
+            return ask(examples), [id for example in examples if (id := example.get("id"))]
         except PromptTooLongError:
             if len(examples) <= 1:
                 raise
         examples = examples[: len(examples) // 2]
-        run.caveats.append("Some prompts were too long for the model, and got fewer examples.")
+        run.warn("Some prompts were too long for the model, and got fewer examples.")
 
 
-def learned(run: Run[Any], label: str, text: str, ids: list[str]) -> Json:
+def written_by(run: Run[Any], label: str, text: str, ids: list[str]) -> Json:
     return {"label": label, "text": text, "model": run.model.name, "examples": ids}
 
 

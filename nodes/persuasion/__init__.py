@@ -1,1 +1,6 @@
-"""The steps of the persuasion graphs."""
+"""The persuasion task, and the steps of its schemes."""
+
+from . import spans, strategies
+from .task import PERSUASION, query_certainty
+
+__all__ = ["PERSUASION", "query_certainty", "spans", "strategies"]

@@ -1,157 +1,117 @@
-"""The persuasion task, and the steps that look for its six strategies."""
+"""The steps that look for the six strategies, all at once or one by one."""
 
 import json
-import re
-from functools import cache
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, NotRequired
 
-from pydantic import BaseModel, create_model, model_validator
-
-from ...models.form import Choice, Form, prose
+from ...models.form import Choice, Form
 from ...models.model import Answer
-from ...schemas.inputs import TextInput
 from ...schemas.options.base import ClassifyOptions
 from ...schemas.options.schemes import MultitaskOptions, PerStrategyOptions
 from ...schemas.persuasion import STRATEGIES
-from ...schemas.results import Message, PersuasionResult
-from ...schemas.state.base import Json, State
-from ..core.prompting import render
-from ..core.rounds import joined
-from ..core.steps import Run, Step, Task, parts_of, step
+from ...schemas.results import Status
+from ...schemas.state.base import Json, Turn
+from ...schemas.state.reducers import merge_by
+from ...schemas.state.tasks import PersuasionState, StrategyUse
+from ..core.conversation import failure, reply_turn
+from ..core.run import Run
+from ..core.steps import step
+from .forms import NO_STRATEGIES, ExplainedPresence, Presence, Reason, analysis_model, strategies_of
+from .task import LABELS, PERSUASION
 
-_LABELS = (Choice("persuasion", "persuasion"), Choice("no_persuasion", "no_persuasion"))
 _YES_OR_NO = (Choice("persuasion", "Yes", ("true",)), Choice("no_persuasion", "No", ("false",)))
-NO_STRATEGIES = "The model's answer on each strategy couldn't be read."
-
-PERSUASION = Task(
-    name="persuasion",
-    input=TextInput,
-    result=PersuasionResult,
-    variables=lambda _: {"strategies": STRATEGIES},
-)
 
 
-class Presence(BaseModel):
-    present: bool
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"present": value}
+class StrategyAnswer(StrategyUse):
+    status: NotRequired[Status]
 
 
-class Reason(BaseModel):
-    explanation: str | None = prose("why, in under 15 words", 200)
+class MultitaskState(PersuasionState):
+    persuasion: list[StrategyAnswer] | None
 
 
-class ExplainedPresence(Reason, Presence):
-    pass
-
-
-class _Analysis(BaseModel):
-    @model_validator(mode="before")
-    @classmethod
-    def _listed(cls, value: Json) -> Any:
-        """Some models list the strategies, or nest them, instead of using them as keys."""
-        inner = value.get("strategies", value)
-        if isinstance(inner, list):
-            inner = {str(item.get("strategy")): item for item in inner if isinstance(item, dict)}
-        if not isinstance(inner, dict):
-            return value
-        return {re.sub(r"\W+", "_", str(key).lower()): item for key, item in inner.items()}
-
-
-@cache
-def analysis_model(explained: bool) -> type[BaseModel]:
-    """An object with a yes or no for each strategy, and if `explained` a reason."""
-    fields: Any = {s.id: ExplainedPresence if explained else Presence for s in STRATEGIES}
-    return create_model("Analysis", __base__=_Analysis, **fields)
-
-
-def findings(answer: Answer) -> list[Json] | None:
-    """The six strategies of a result, if the answer has them."""
-    if STRATEGIES[0].id not in answer.fields:
-        return None
-    return [{"strategy": s.id, "explanation": None} | answer.fields[s.id] for s in STRATEGIES]
+class PerStrategyState(PersuasionState):
+    persuasion: Annotated[list[StrategyAnswer], merge_by("strategy")]
 
 
 def ask_strategies(
-    state: State, run: Run[Any], knowledge: str, *, explained: bool = True
-) -> tuple[list[Message], Answer]:
+    state: Mapping[str, Any], run: Run[Any], knowledge: str, *, explained: bool = True
+) -> tuple[Answer, Turn]:
     """Ask about all six strategies, or with `general` knowledge about persuasion as a whole."""
     whole = ExplainedPresence if explained else Presence
-    form = Form(
-        before=whole if knowledge == "general" else analysis_model(explained), fallback=_LABELS
-    )
-    question = render(
-        "persuasion/general" if knowledge == "general" else "persuasion/multitask",
-        text=state["request"]["text"],
-        strategies=STRATEGIES,
-        knowledge=knowledge,
-        reply_format=form.outline(),
-    )
-    messages = [
-        Message(role="system", content=render("persuasion/system")),
-        Message(role="user", content=question),
+    before = whole if knowledge == "general" else analysis_model(explained)
+    form = Form(before=before, fallback=LABELS)
+    prompt = "persuasion/general" if knowledge == "general" else "persuasion/multitask"
+    variables: Json = {"knowledge": knowledge, "reply_format": form.outline()}
+    question = replace(run, task=PERSUASION).question(prompt, state, **variables)
+    return run.ask(question, form), reply_turn(prompt, **variables)
+
+
+@step(PERSUASION)
+def detect_persuasion(state: MultitaskState, run: Run[MultitaskOptions]) -> Json:
+    answer, turn = ask_strategies(state, run, run.options.knowledge)
+    if failed := failure(answer):
+        return failed
+    update: Json = {"reply": answer.text, "turns": [turn]}
+    if strategies := strategies_of(answer):
+        return update | {"persuasion": strategies}
+    run.warn(NO_STRATEGIES)
+    return update | {"status": "ok", "label": answer.label}
+
+
+def _yet_to_detect(state: PerStrategyState) -> list[Json]:
+    done = {each["strategy"] for each in state["persuasion"] or ()}
+    return [{"strategy": each.id} for each in STRATEGIES if each.id not in done]
+
+
+@step(PERSUASION, name="detect_persuasion", over=_yet_to_detect)
+def detect_strategy(state: PerStrategyState, run: Run[PerStrategyOptions]) -> Json:
+    """The strategy of this branch, or outside a fan-out all six."""
+    form, found = Form(_YES_OR_NO, after=Reason), list[StrategyAnswer]()
+    for strategy in (each for each in STRATEGIES if state.get("strategy", each.id) == each.id):
+        question = run.question(
+            "persuasion/per_strategy", state, strategy=strategy, reply_format=form.outline()
+        )
+        answer = run.ask(question, form)
+        present = answer.label == "persuasion" if answer.label else None
+        reason = answer.fields.get("explanation")
+        found.append(
+            StrategyAnswer(
+                strategy=strategy.id, present=present, explanation=reason, status=answer.status
+            )
+        )
+    return {"persuasion": found}
+
+
+@step(PERSUASION)
+def gather(state: MultitaskState, run: Run[ClassifyOptions]) -> Json:
+    """The label. One strategy is enough for a yes, but a no needs all six."""
+    answers = state["persuasion"]
+    if not answers:
+        # The model gave a bare label in place of the strategies.
+        if state["label"]:
+            return {"label": state["label"]}
+        raise run.lacks("persuasion")
+    strategies = [
+        StrategyUse(strategy=a["strategy"], present=a["present"], explanation=a.get("explanation"))
+        for a in answers
     ]
-    return messages, run.ask(messages, form)
-
-
-@step()
-def detect_persuasion(state: State, run: Run[MultitaskOptions]) -> Json:
-    messages, answer = ask_strategies(state, run, run.options.knowledge)
-    update = joined(messages, answer)
-    if strategies := findings(answer):
-        return update | {"outcome": _summed_up(strategies, run.options)}
-    if answer.label:
-        run.caveats.append(NO_STRATEGIES)
-        return update | {"outcome": {"status": "ok", "label": answer.label}}
-    return update
-
-
-def _detect_strategy(state: State, run: Run[PerStrategyOptions]) -> Json:
-    strategy = next(strategy for strategy in STRATEGIES if strategy.id == run.branch)
-    form = Form(_YES_OR_NO, after=Reason)
-    question = run.prompt(
-        "persuasion/per_strategy", state, strategy=strategy, reply_format=form.outline()
-    )
-    answer = run.ask(run.continued(state, question), form)
-    return {
-        "status": answer.status,
-        "strategy": strategy.id,
-        "present": answer.label == "persuasion" if answer.label else None,
-        "explanation": answer.fields.get("explanation"),
-    }
-
-
-detect_strategy = Step(
-    "detect_persuasion", _detect_strategy, over=lambda *_: [strategy.id for strategy in STRATEGIES]
-)
-
-
-@step()
-def gather(state: State, run: Run[PerStrategyOptions]) -> Json:
-    parts = parts_of(state, detect_strategy)
-    strategies = [{key: p[key] for key in ("strategy", "present", "explanation")} for p in parts]
-    failed = [part for part in parts if part["present"] is None]
-    run.caveats.extend(f"No answer on {p['strategy']}: it was {p['status']}." for p in failed)
-    # One strategy is enough for a yes, but a no needs all six.
-    if failed and not any(part["present"] for part in parts):
-        return {"outcome": {"status": failed[0]["status"], "strategies": strategies}}
-    # The certainty query needs one conversation that holds all six answers.
-    asked = run.continued(state, run.prompt("persuasion/gathered", state))
-    return {
-        "conversation": [*asked, Message(role="assistant", content=json.dumps(strategies))],
-        "outcome": _summed_up(strategies, run.options),
-    }
-
-
-def _summed_up(strategies: list[Json], options: ClassifyOptions) -> Json:
+    failed = {a["strategy"]: a.get("status", "unparsed") for a in answers if a["present"] is None}
+    run.warn(*(f"No answer on {name}: it was {status}." for name, status in failed.items()))
     present = [strategy for strategy in strategies if strategy["present"]]
-    reasons = [s["explanation"].rstrip(".") for s in present or strategies if s["explanation"]]
-    return {
+    if failed and not present:
+        return {"status": next(iter(failed.values())), "strategies": strategies}
+    reasons = [why.rstrip(".") for s in present or strategies if (why := s.get("explanation"))]
+    label = "persuasion" if present else "no_persuasion"
+    update: Json = {
         "status": "ok",
-        "label": "persuasion" if present else "no_persuasion",
+        "label": label,
+        "reply_label": label,
         "strategies": strategies,
-        "explanation": f"{'. '.join(reasons[:2])}." if options.explain and reasons else None,
+        "explanation": f"{'. '.join(reasons[:2])}." if run.options.explain and reasons else None,
     }
+    if not state["turns"]:
+        # The certainty query needs one conversation that holds all six answers.
+        update |= {"reply": json.dumps(strategies), "turns": [reply_turn("persuasion/gathered")]}
+    return update

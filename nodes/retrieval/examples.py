@@ -1,73 +1,97 @@
 """The steps that pick stored examples for a prompt."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from ...retrieval import Example, ExampleStore
+from ...retrieval import Example
 from ...retrieval.store.records import digest, wording
 from ...schemas.errors import InputError
-from ...schemas.options.store import FewShotOptions, RetrievalOptions
-from ...schemas.state.base import Json, State
-from ..core.steps import Run, step
+from ...schemas.options.store import DynamicOptions, FewShotOptions, RetrievalOptions
+from ...schemas.state.base import Json
+from ...schemas.state.tasks import FallacyState, Shown
+from ..core.run import Run
+from ..core.steps import step
 from .explanations import with_explanations
-from .stores import for_prompt, store_of
+from .stores import store_of
 
 # An example, the label that it counts as, and its similarity to the text if that was measured.
 Picked = tuple[Example, str, float | None]
 
 
+class ExamplesState(FallacyState):
+    examples: list[Shown]
+
+
 @step()
-def sample_examples(state: State, run: Run[FewShotOptions]) -> Json:
+def sample_examples(state: ExamplesState, run: Run[FewShotOptions]) -> Json:
     """The same random examples for every text."""
-    options, store = run.options, store_of(run)
-    hidden = wording(state["request"]["text"]) if options.exclude_own_text else None
+    options = run.options
+    hidden = wording(state["text"]) if options.exclude_own_text else None
     picked: list[Picked] = []
-    for label, examples in store.by_label(Example, options.taxonomy).items():
+    for label, examples in store_of(run).by_label(Example, options.taxonomy).items():
         random.Random(f"{options.seed} {label}").shuffle(examples)
         allowed = (example for example in examples if wording(example.text) != hidden)
         picked += [(example, label, None) for example in islice(allowed, options.shots)]
-    return showing(run, store, sorted(picked, key=lambda p: digest(options.seed, p[0].id)))
+    _check_cover(run, picked, options.taxonomy.ids)
+    return {"examples": shown(run, sorted(picked, key=lambda p: digest(options.seed, p[0].id)))}
 
 
 @step()
-def retrieve(state: State, run: Run[RetrievalOptions]) -> Json:
+def retrieve(state: ExamplesState, run: Run[DynamicOptions]) -> Json:
+    """The nearest example of each fallacy."""
+    return {"examples": nearest_examples(state, run, run.options.taxonomy.ids)}
+
+
+def nearest_examples(
+    state: Mapping[str, Any], run: Run[RetrievalOptions], labels: Sequence[str]
+) -> list[Shown]:
     """The nearest example of each label, shuffled so that its place says nothing."""
-    options, request, store = run.options, state["request"], store_of(run)
-    matches = store.nearest(
-        request["text"],
+    options = run.options
+    matches = store_of(run).nearest(
+        state["text"],
         taxonomy=getattr(options, "taxonomy", None),
-        labels=[choice.id for choice in run.task.choices(options)],
-        topic=request.get("topic") or request.get("thesis"),
-        focus=request.get("focus"),
+        labels=labels,
+        topic=state.get("topic") or state.get("thesis"),
+        focus=state.get("focus"),
         retriever=options.retriever,
         exclude_own_text=options.exclude_own_text,
     )
-    matches.sort(key=lambda match: digest(options.seed, request["text"], match.label))
-    return showing(run, store, [(m.record, m.label, round(m.score, 4)) for m in matches])
+    matches.sort(key=lambda match: digest(options.seed, state["text"], match.label))
+    picked: list[Picked] = [(m.record, m.label, round(m.score, 4)) for m in matches]
+    _check_cover(run, picked, labels)
+    return shown(run, picked)
 
 
-def showing(run: Run[Any], store: ExampleStore, picked: Sequence[Picked]) -> Json:
-    """The update that gives these examples to the prompt, and word for word to the result."""
-    names = {choice.id: choice.answer for choice in run.task.choices(run.options)}
-    if not picked:
-        raise InputError(
-            f"The store {store.name} has no example to show of any of these labels: "
-            f"{', '.join(names)}. Add some with `rhetograph store add`, or use another store."
-        )
-    lacking = [label for label in names if all(label != found for _, found, _ in picked)]
-    if lacking:
-        run.caveats.append(f"The store {store.name} has no example of: {', '.join(lacking)}.")
+def shown(run: Run[Any], picked: Sequence[Picked]) -> list[Shown]:
+    """The examples as the state holds them, explained if the call asks for that."""
     if getattr(run.options, "example_explanations", False):
         pairs = [(example, run.options.taxonomy.label(label)) for example, label, _ in picked]
         examples = with_explanations(run, pairs, run.model)
     else:
         examples = [example.model_copy(update={"explanation": None}) for example, _, _ in picked]
-    shown: list[Json] = []
-    stored: list[Json] = []
-    for example, (_, label, score) in zip(examples, picked, strict=True):
-        shown.append(for_prompt(example) | {"answer": names[label]})
-        fields = example.model_dump(include={"text", "explanation", "topic"})
-        stored.append(fields | {"label": label, "id": example.id, "score": score})
-    return {"material": {"examples": shown, "lacking": lacking}, "outcome": {"examples": stored}}
+    return [as_shown(each, *pick[1:]) for each, pick in zip(examples, picked, strict=True)]
+
+
+def as_shown(example: Example, label: str, score: float | None = None) -> Shown:
+    return Shown(
+        text=example.text,
+        label=label,
+        explanation=example.explanation,
+        topic=example.topic,
+        focus=list(example.focus),
+        id=example.id,
+        score=score,
+    )
+
+
+def _check_cover(run: Run[Any], picked: Sequence[Picked], labels: Sequence[str]) -> None:
+    name, found = store_of(run).name, {label for _, label, _ in picked}
+    if not picked:
+        raise InputError(
+            f"The store {name} has no example to show of any of these labels: "
+            f"{', '.join(labels)}. Add some with `rhetograph store add`, or use another store."
+        )
+    if lacking := [label for label in labels if label not in found]:
+        run.warn(f"The store {name} has no example of: {', '.join(lacking)}.")

@@ -11,16 +11,15 @@ from ...schemas.errors import StoreError
 from ...schemas.results import Message
 from ...schemas.taxonomy import Label
 from ..core.parallel import in_parallel
-from ..core.prompting import render
-from ..core.steps import Run
-from .stores import for_prompt, store_of
+from ..core.run import Run
+from .stores import store_of
 
 
-def side_question(prompt: str, **variables: Any) -> list[Message]:
+def side_question(run: Run[Any], prompt: str, **variables: Any) -> list[Message]:
     """A question about the store's examples, apart from any conversation."""
     return [
-        Message(role="system", content=render("learning/system")),
-        Message(role="user", content=render(prompt, **variables)),
+        Message(role="system", content=run.prompt("learning/system")),
+        Message(role="user", content=run.prompt(prompt, **variables)),
     ]
 
 
@@ -43,16 +42,17 @@ def with_explanations(
 
     def explain(pair: tuple[Example, Label]) -> Example:
         example, label = pair
-        question = side_question("learning/explain", example=for_prompt(example), label=label)
+        question = side_question(run, "learning/explain", example=example.model_dump(), label=label)
         text = finished_prose(run.ask(question, length=96, shared=True, model=model))
         if text is None:
-            run.caveats.append("The model gave no usable explanation of some stored examples.")
+            run.warn("The model gave no usable explanation of some stored examples.")
             return example
-        if not current_scope().stand_in:
+        # What one caller's instructions produced is not for every later caller to see.
+        if not (current_scope().stand_in or run.options.instructions):
             try:
                 return store.keep_explanation(example, text, model.name)
             except StoreError as error:
-                run.caveats.append(f"New explanations were used but not kept. {error}")
+                run.warn(f"New explanations were used but not kept. {error}")
         return example.model_copy(update={"explanation": text, "explained_by": model.name})
 
     bare = [pair for pair in examples if not pair[0].explanation]

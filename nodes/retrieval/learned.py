@@ -5,10 +5,12 @@ from itertools import chain, count, zip_longest
 from typing import TypeVar
 
 from ...retrieval import Definition, ExampleStore, Guideline, Pattern
-from ...schemas.options.store import LessonOptions
-from ...schemas.state.base import Json, State
+from ...schemas.options.store import LearnedOptions
+from ...schemas.state.base import Json
+from ...schemas.state.tasks import FallacyState
 from ...schemas.taxonomy import NO_FALLACY, Taxonomy
-from ..core.steps import Run, step
+from ..core.run import Run
+from ..core.steps import step
 from .stores import store_of
 
 Kind = TypeVar("Kind", Pattern, Definition, Guideline)
@@ -17,26 +19,35 @@ Item = TypeVar("Item")
 MOST_PATTERNS = 6
 
 
-@step()
-def load_patterns(_: State, run: Run[LessonOptions]) -> Json:
-    taxonomy = run.options.taxonomy
-    found = lessons(store_of(run), Pattern, taxonomy, run.caveats.append)
-    return {"material": {"patterns": numbered(found, taxonomy)}}
+class PatternsState(FallacyState):
+    # By label, as in the next two.
+    patterns: dict[str, list[str]]
+
+
+class DefinitionsState(FallacyState):
+    definitions: dict[str, list[str]]
+
+
+class GuidelinesState(FallacyState):
+    guidelines: dict[str, list[str]]
 
 
 @step()
-def load_definitions(_: State, run: Run[LessonOptions]) -> Json:
-    found = lessons(store_of(run), Definition, run.options.taxonomy, run.caveats.append)
-    return {"material": {"lessons": found}}
+def load_patterns(state: PatternsState, run: Run[LearnedOptions]) -> Json:
+    return {"patterns": learned(store_of(run), Pattern, run.options.taxonomy, run.warn)}
 
 
 @step()
-def load_guidelines(_: State, run: Run[LessonOptions]) -> Json:
-    found = lessons(store_of(run), Guideline, run.options.taxonomy, run.caveats.append)
-    return {"material": {"lessons": found}}
+def load_definitions(state: DefinitionsState, run: Run[LearnedOptions]) -> Json:
+    return {"definitions": learned(store_of(run), Definition, run.options.taxonomy, run.warn)}
 
 
-def lessons(
+@step()
+def load_guidelines(state: GuidelinesState, run: Run[LearnedOptions]) -> Json:
+    return {"guidelines": learned(store_of(run), Guideline, run.options.taxonomy, run.warn)}
+
+
+def learned(
     store: ExampleStore, kind: type[Kind], taxonomy: Taxonomy, warn: Callable[[str], None]
 ) -> dict[str, list[str]]:
     """The stored texts for each label. Where the store has none, the starter store lends some."""

@@ -1,26 +1,24 @@
-"""The store of a call, and its examples as a prompt shows them."""
+"""The store of a call."""
 
 from typing import Any
 
-from ...retrieval import Example, ExampleStore
+from ...retrieval import ExampleStore
 from ...retrieval.store.example_store import open_store
-from ...schemas.state.base import Json
-from ..core.steps import Run
-
-# One long example must not fill the window, or crowd out the others.
-_LONGEST_SHOWN = 1500
+from ...schemas.options.base import Options
+from ..core.run import Resources, Run
 
 
 def store_of(run: Run[Any]) -> ExampleStore:
     """The store that the call names, else the one given to `build`, else the starter store."""
-    return open_store(getattr(run.options, "store", None) or run.example_store)
+    return open_store(getattr(run.options, "store", None) or run.resources.example_store)
 
 
-def for_prompt(example: Example) -> Json:
-    """An example's fields, with a very long text shortened."""
-
-    def clipped(text: str) -> str:
-        return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]} […]"
-
-    fields = example.model_dump(include={"topic", "explanation"})
-    return fields | {"text": clipped(example.text), "focus": list(map(clipped, example.focus))}
+def with_store_taxonomy(options: Options, resources: Resources) -> Options:
+    """`options`, with the taxonomy that their store holds unless they name another."""
+    named = getattr(options, "store", None) or resources.example_store
+    takes_both = {"store", "taxonomy"} <= type(options).model_fields.keys()
+    if not (named and takes_both) or "taxonomy" in options.model_fields_set:
+        return options
+    own = open_store(named).own_taxonomy
+    given = {name: getattr(options, name) for name in options.model_fields_set}
+    return options.model_validate(given | {"taxonomy": own}) if own else options

@@ -17,6 +17,7 @@ from pydantic import (
 
 from ..errors import invalid, unknown
 from ..home import is_name
+from ..inputs import blank_as_missing, text_of_at_most
 from ..taxonomy import BUILT_IN, Taxonomy, taxonomy_named
 
 
@@ -55,6 +56,11 @@ TaxonomyOption = Annotated[
     PlainValidator(_taxonomy),
     WithJsonSchema({"type": "string", "examples": list(BUILT_IN)}),
 ]
+MAX_INSTRUCTIONS_CHARACTERS = 10_000
+Instructions = Annotated[
+    Annotated[str, text_of_at_most(MAX_INSTRUCTIONS_CHARACTERS)] | None,
+    BeforeValidator(blank_as_missing),
+]
 Genre = Literal["general", "qa", "debate", "news", "comment"]
 StanceLabel = Literal["for", "against", "no_argument"]
 StancePrompt = Literal["p1", "p2", "p3", "p4"]
@@ -66,6 +72,12 @@ def taxonomy_field() -> Any:
         default="general",
         validate_default=True,
         description=f"The labels to choose from: {', '.join(BUILT_IN)}, or one of your own.",
+    )
+
+
+def sampling_top_k_field() -> Any:
+    return Field(
+        default=None, ge=1, le=1_000_000, description="Sample from this many likeliest tokens."
     )
 
 
@@ -114,6 +126,20 @@ class ModelOptions(Options):
         "an hf: model.",
     )
     transcript: bool = Field(default=False, description="Return every round's prompt and reply.")
+    instructions: Instructions = Field(
+        default=None,
+        description=f"Plain text that is added to the system message, of at most "
+        f"{MAX_INSTRUCTIONS_CHARACTERS:,} characters.",
+    )
+    top_p: float | None = Field(
+        default=None, gt=0, le=1, description="Sample from the likeliest tokens, up to this share."
+    )
+    top_k: int | None = sampling_top_k_field()
+
+    @property
+    def sampled_tokens(self) -> int | None:
+        """The sampler's top k, whatever the graph calls that option."""
+        return self.top_k
 
 
 class ClassifyOptions(ModelOptions):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from ..home import is_name
-from .base import FallacyOptions, Options, StanceOptions
+from .base import FallacyOptions, Options, StanceOptions, sampling_top_k_field
 
 Retriever = Literal["embedding", "cross_encoder", "masked"]
 
@@ -47,12 +47,17 @@ def _explanations(default: bool) -> bool:
     )
 
 
-class LessonOptions(StoreOptions, FallacyOptions):
+class LearnedOptions(StoreOptions, FallacyOptions):
     pass
 
 
-class PatternMatchOptions(LessonOptions):
-    top_k: int = Field(default=1, ge=1, le=5, description="How many patterns the model ranks.")
+class PatternMatchOptions(LearnedOptions):
+    top_k: int = Field(default=1, ge=1, le=5, description="How many patterns the model ranks.")  # pyright: ignore[reportIncompatibleVariableOverride]
+    sampling_top_k: int | None = sampling_top_k_field()
+
+    @property
+    def sampled_tokens(self) -> int | None:
+        return self.sampling_top_k
 
 
 class FewShotOptions(ExampleOptions, FallacyOptions):

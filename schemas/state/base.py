@@ -1,38 +1,52 @@
-"""What passes between the steps of a graph. It is plain JSON, so any checkpointer can keep it."""
+"""The fields that every graph's state has. They hold JSON, so any checkpointer can keep them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from typing_extensions import TypedDict
 
-from ..results import Message
+from ..outputs import RoundDict
+from ..results import ConfidenceSource, Probability, Status
+from .reducers import add_rounds, add_warnings
 
 Json = dict[str, Any]
 
 
-def merged(known: Json, new: Json | None) -> Json:
-    """A reducer that adds keys. None empties it."""
-    return {} if new is None else known | new
+class RoundRecord(RoundDict):
+    """One model call. While the graph runs, an `id` tells it from one just like it."""
+
+    id: NotRequired[str]
 
 
-def appended(known: list[Any], new: list[Any] | None) -> list[Any]:
-    """A reducer that adds items. None empties it."""
-    return [] if new is None else known + new
+class Turn(TypedDict):
+    """One exchange of a conversation, by reference, so that an edit of the state changes it."""
+
+    # The name of the prompt, such as "fallacy/warm_up".
+    prompt: str
+    # The field of the state that holds the answer, such as "restatement".
+    answer: str
+    # What the prompt is told beyond the state and the options.
+    variables: NotRequired[Json]
 
 
 class State(TypedDict):
-    """The working state of one call. It is emptied when the next call starts."""
+    """What every step may add to."""
 
-    # The validated input.
-    request: Json
-    # The rounds that the next question continues.
-    conversation: list[Message]
-    # What steps have prepared for later ones. Prompts see each key as a variable.
-    material: Annotated[Json, merged]
-    # The keys of the result that are known so far.
-    outcome: Annotated[Json, merged]
-    # What the branches of fan-outs found, each with its `step` and `index`.
-    parts: Annotated[list[Json], appended]
-    # Every model call, as a `Round`.
-    rounds: Annotated[list[Json], appended]
-    # The warnings so far.
-    caveats: Annotated[list[str], appended]
+    rounds: Annotated[list[RoundRecord], add_rounds]
+    warnings: Annotated[list[str], add_warnings]
+
+
+class LabelState(State):
+    """A text on its way to a label. A field is None until a step has written it."""
+
+    text: str
+    # Once it is anything but "ok", the later steps do nothing.
+    status: Status | None
+    label: str | None
+    confidence: Probability | None
+    confidence_source: ConfidenceSource | None
+    probabilities: dict[str, Probability] | None
+    explanation: str | None
+    # The model's last reply, the label that was read from it, and the turns that led to it.
+    reply: str | None
+    reply_label: str | None
+    turns: list[Turn] | None

@@ -3,12 +3,8 @@ import shlex
 import shutil
 
 import pytest
-from jinja2 import ChoiceLoader, DictLoader
 
-from rhetograph.graphs import fallacy
-from rhetograph.graphs.core.binding import Binding
-from rhetograph.graphs.core.wiring import wire
-from rhetograph.nodes.core import prompting
+from rhetograph.graphs import build
 from support import ROOT
 from support.docs import blocks
 from support.fakes import obliging
@@ -35,16 +31,15 @@ def test_its_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_scheme_that_the_architecture_page_adds_runs(monkeypatch):
+def test_the_scheme_that_the_architecture_page_adds_runs(tmp_path):
     (prompt,), (code,) = (blocks("docs/architecture.md", kind) for kind in ("jinja", "py"))
-    templates = prompting._templates
-    loaders = [DictLoader({"fallacy/defend.jinja": prompt}), templates.loader]
-    monkeypatch.setattr(templates, "loader", ChoiceLoader(loaders))
-    names = vars(fallacy).copy()
+    (tmp_path / "prompts/fallacy").mkdir(parents=True)
+    (tmp_path / "prompts/fallacy/defend.jinja").write_text(prompt)
+    names = {"__file__": str(tmp_path / "__init__.py"), "__name__": "defence"}
     exec(code, names)
-    scheme = names["DEFENCE"]
-    options = scheme.options(model=obliging({"strongest case": "It sells."}), transcript=True)
-    result = wire(Binding(scheme, options)).compile().invoke({"text": "Everyone buys it."})
+    model = obliging({"strongest case": "It sells."})
+    graph = build(names["DEFENCE"], model=model, transcript=True)
+    result = graph.invoke({"text": "Everyone buys it."})
     assert result["status"] == "ok"
     assert [each["step"] for each in result["transcript"]] == ["defend", "classify"]
 
