@@ -38,6 +38,10 @@ def load_encoder(weights: Weights | str | Path) -> Encoder:
 
 
 def _load(weights: Weights) -> Encoder:
+    if weights.manifest.layout.pooling == "written":
+        from .writing import WritingEncoder
+
+        return WritingEncoder(weights)
     from .inference import HeadsEncoder
 
     return HeadsEncoder(weights)

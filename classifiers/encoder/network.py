@@ -81,11 +81,11 @@ class Network:
     ) -> tuple[list[Tensor], Any]:
         config = self.model.config
         inputs = {
-            "input_ids": self._padded([w.ids for w in windows], config.pad_token_id or 0),
-            "attention_mask": self._padded([[1] * len(w.ids) for w in windows], 0),
+            "input_ids": padded([w.ids for w in windows], config.pad_token_id or 0, self.device),
+            "attention_mask": padded([[1] * len(w.ids) for w in windows], 0, self.device),
         }
         if getattr(config, "type_vocab_size", 0) > 1:
-            inputs["token_type_ids"] = self._padded([w.types for w in windows], 0)
+            inputs["token_type_ids"] = padded([w.types for w in windows], 0, self.device)
         layers = self.layers[start:stop]
         outputs = [] if states is None else [states.to(self.device, torch.float32)]
 
@@ -105,9 +105,10 @@ class Network:
                 undo.enter_context(layers[0].register_forward_pre_hook(substitute))
             return outputs, self.model(**inputs)
 
-    def _padded(self, rows: list[list[int]], filler: int) -> Tensor:
-        width = max(map(len, rows))
-        return torch.tensor([r + [filler] * (width - len(r)) for r in rows], device=self.device)
+
+def padded(rows: list[list[int]], filler: int, device: str) -> Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([r + [filler] * (width - len(r)) for r in rows], device=device)
 
 
 TRY_ANOTHER = "Choose an encoder such as FacebookAI/roberta-base."

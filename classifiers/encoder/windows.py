@@ -34,10 +34,11 @@ class Windows:
 
     def __init__(self, folder: Path, layout: Layout) -> None:
         self._layout = layout
-        self._tokenizer = load_tokenizer(folder)
-        self._frames = {False: self._tokenizer.encode("a"), True: self._tokenizer.encode("a", "a")}
+        self.tokenizer = load_tokenizer(folder)
+        self._frames = {False: self.tokenizer.encode("a"), True: self.tokenizer.encode("a", "a")}
 
-    def __call__(self, query: Query) -> list[Window]:
+    def __call__(self, query: Query, reserved: int = 0) -> list[Window]:
+        """The query's windows, each with room left for `reserved` more tokens."""
         tokens = self._encode(query.text)
         ids, offsets = tokens.ids, tokens.offsets
         thesis = self._encode(query.thesis).ids if query.thesis else None
@@ -49,7 +50,7 @@ class Windows:
         judged = _judged(offsets, query.spans())
         if not (judged.any() and query.text.strip()):
             raise InputError(f"The {'focus' if query.focus else 'text'} has no words to read.")
-        room = self._layout.window - len(self._framed([], thesis)[0])
+        room = self._layout.window - reserved - len(self._framed([], thesis)[0])
         windows: list[Window] = []
         for first, last in _stretches(judged, self._layout.context):
             cuts = _cuts(first, last, room, lambda at: _gap(query.text, offsets, at))
@@ -61,7 +62,7 @@ class Windows:
         return windows
 
     def _encode(self, text: str) -> Any:
-        return self._tokenizer.encode(readable(text), add_special_tokens=False)
+        return self.tokenizer.encode(readable(text), add_special_tokens=False)
 
     def _framed(
         self, text: list[int], thesis: list[int] | None

@@ -36,7 +36,7 @@ class Checkpoint:
         groups = {"now": parameters, "best": state.best, "answers": state.answers}
         groups |= {str(at): kept for at, kept in optimizer.state_dict()["state"].items()}
         tensors = {
-            f"{group}/{name}": tensor.detach().cpu().contiguous()
+            f"{group}/{name}": torch.as_tensor(tensor).detach().cpu().contiguous()
             for group, each in groups.items()
             for name, tensor in each.items()
         }

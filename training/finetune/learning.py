@@ -1,6 +1,5 @@
 """One run of a recipe over prepared rows. This is where torch is first needed."""
 
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from safetensors.torch import save
 from ...classifiers.encoder.manifest import Base, Layout
 from ...classifiers.encoder.network import Network
 from ...classifiers.encoder.windows import Windows
+from ...classifiers.encoder.writing import Writer
 from .adapting import HeadsLearner
 from .checkpoints import Checkpoint, State
 from .examples import examples_of
@@ -22,6 +22,7 @@ from .progress import Progress
 from .recipes import Recipe
 from .rows import Row
 from .tuning import tune, tuning_work
+from .writing import WritingLearner
 
 # With no epochs given: as many as read about this many tokens, from one to four.
 _TOKENS = 400_000
@@ -48,15 +49,26 @@ class Learned:
     state: State
     resumed: int
     device: str
+    precision: str
     warnings: list[str]
 
 
 def learn(job: Job) -> Learned:
     """Train, leaving the caller's random numbers as they were."""
-    method: Callable[[Job, Progress], Learned] = _with_heads
+    method = _by_writing if job.recipe.method == "written" else _with_heads
     with torch.random.fork_rng(), torch.enable_grad():
         torch.manual_seed(job.seed)
         return method(job, Progress())
+
+
+def _by_writing(job: Job, progress: Progress) -> Learned:
+    progress.stage(f"loading {job.recipe.base}")
+    writer = Writer(job.folder, job.layout)
+    learner = WritingLearner(writer, job.recipe, job.prepared, job.seed)
+    state, resumed = tune(learner, job.recipe, job.seed, job.checkpoint, progress)
+    held_out = {name: (each.numpy(), learner.held) for name, each in state.answers.items()}
+    tensors, epochs = save(learner.tensors()), job.recipe.epochs or 0
+    return Learned(tensors, held_out, epochs, state, resumed, writer.device, writer.precision, [])
 
 
 def _with_heads(job: Job, progress: Progress) -> Learned:
@@ -92,4 +104,4 @@ def _with_heads(job: Job, progress: Progress) -> Learned:
         probabilities = logits.sigmoid() if head.multi_label else logits.softmax(1)
         held_out[head.name] = (probabilities.numpy(), list(rows.values()))
     tensors = save(learner.tensors(temperatures))
-    return Learned(tensors, held_out, epochs, state, resumed, network.device, warnings)
+    return Learned(tensors, held_out, epochs, state, resumed, network.device, network.precision, warnings)

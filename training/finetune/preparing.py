@@ -25,7 +25,7 @@ class Prepared:
     rows: list[Row]
     sources: list[Source]
     taxonomies: dict[str, Taxonomy]
-    """Each fallacy source's own."""
+    """For each source of fallacies, the one that its labels are now in."""
     warnings: list[str]
 
 
@@ -37,6 +37,7 @@ def prepare(sources: Sequence[Rows], taxonomy: Taxonomy | None, seed: int) -> Pr
         for source in sources
         if any(row.head == "fallacy" for row in source.rows)
     }
+    offered = {name: taxonomy or each for name, each in own.items()}
     taxonomy = taxonomy or _joined(list(own.values()))
     rows: list[Row] = []
     for source in sources:
@@ -77,7 +78,7 @@ def prepare(sources: Sequence[Rows], taxonomy: Taxonomy | None, seed: int) -> Pr
         )
         for s in sources
     ]
-    return Prepared(heads, clean, used, own, warnings + notes)
+    return Prepared(heads, clean, used, offered, warnings + notes)
 
 
 def _joined(taxonomies: list[Taxonomy]) -> Taxonomy | None:

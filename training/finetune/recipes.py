@@ -36,6 +36,19 @@ class Recipe(BaseModel):
 RECIPES = {
     "default": Recipe(),
     "head": Recipe(tuned_layers=0),
+    # Pan et al. 2024, appendix A, which states neither the batch's size nor the warm-up's length.
+    "t5": Recipe(
+        base="google-t5/t5-large",
+        method="written",
+        epochs=5,
+        rate=1e-4,
+        head_rate=None,
+        batch=8,
+        warm_up=0.05,
+        weight_decay=0,
+        window=1024,
+        context=256,
+    ),
     # Modzelewski et al. 2025, appendix H.
     "bert": Recipe(
         base="google-bert/bert-large-uncased",
@@ -79,7 +92,7 @@ def fitted(recipe: Recipe, folder: Path, pairs: bool) -> tuple[Recipe, Layout]:
     window = min(recipe.window, getattr(config, "max_position_embeddings", 10**6) - 2)
     if recipe.method != "adapter":
         pooling = "written" if recipe.method == "written" else "classifier"
-        layout = Layout(layers=depth, pooling=pooling, window=window)
+        layout = Layout(layers=depth, pooling=pooling, window=window, context=recipe.context)
         return recipe.model_copy(update={"layers": depth, "tuned_layers": depth}), layout
     entails = pairs and recipe.layers in (None, depth) and entailment_rows(config) is not None
     # A model's last layers serve its pretraining, and tell less about a text than those below.

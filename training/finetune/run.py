@@ -73,6 +73,8 @@ def train(
             warn(warning)
         pairs = prepared.heads[0].reads == "pair"
         chosen = choose_recipe(recipe, pairs, changes)
+        if chosen.method == "written" and [head.name for head in prepared.heads] != ["fallacy"]:
+            raise InputError(f"The recipe {recipe} learns only fallacies. Use the default one.")
         pinned = resolve_base(chosen.base)
         folder = base_folder(pinned)
         chosen, layout = fitted(chosen, folder, pairs)
@@ -145,6 +147,7 @@ def _described(
             "kept_epoch": next(x["epoch"] for x in state.history if x["step"] == state.best_step),
             "seed": job.seed,
             "device": learned.device,
+            "precision": learned.precision,
             "history": state.history,
         },
         scores=scores,

@@ -60,6 +60,10 @@ def score(head: Head, probabilities: np.ndarray, rows: list[Row], trained: list[
     }
 
 
+def macro_f1(head: Head, probabilities: np.ndarray, rows: list[Row]) -> float:
+    return _scores(head, _said(head, probabilities), *_gold(head, rows))["macro_f1"]
+
+
 def disputed(head: Head, probabilities: np.ndarray, rows: list[Row]) -> list[dict[str, Any]]:
     """The held-out rows where the model is surest of another answer than the one given."""
     gold, known = _gold(head, rows)

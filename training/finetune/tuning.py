@@ -14,6 +14,8 @@ from .progress import Progress
 from .recipes import Recipe
 
 _SAVE_SECONDS = 30
+# A whole large model takes long to write, and saving gets at most this share of the time.
+_SAVING_SHARE = 0.05
 _LOOKS = 4
 # Batches are drawn from runs this long that are sorted by length: little padding, and still mixed.
 _BATCHES_SORTED = 50
@@ -86,7 +88,7 @@ def tune(
     ]
     progress.left = sum(costs[resumed:])
     progress.resume()
-    saved = time.monotonic()
+    due = time.monotonic() + _SAVE_SECONDS
     for step in range(resumed, len(batches)):
         torch.manual_seed(random.Random(f"{seed} step {step}").getrandbits(63))
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
@@ -100,9 +102,10 @@ def tune(
         state.step = step + 1
         if state.step in looks:
             look(learner.answers())
-        if state.step in looks or time.monotonic() - saved > _SAVE_SECONDS:
+        if state.step in looks or time.monotonic() > due:
+            began = time.monotonic()
             checkpoint.save(state, learner.parameters, optimizer)
-            saved = time.monotonic()
+            due = began + max(_SAVE_SECONDS, (time.monotonic() - began) / _SAVING_SHARE)
         where = f"epoch {step * epochs // len(batches) + 1} of {epochs}"
         progress.advance(
             costs[step], f"{where}, step {state.step} of {len(batches)}, loss {loss:.2f}"
