@@ -40,6 +40,30 @@ def make_base(folder, family="bert", entailment=False):
     return folder
 
 
+def make_writing_base(folder):
+    """Saves a T5 of one narrow layer, which can write "Ad Hominem" and "Straw Man"."""
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+    words = [*_WORDS, "Ad", "Hominem", "Straw", "Man", "[", "]"]
+    tokenizer = Tokenizer(models.WordLevel({w: at for at, w in enumerate(words)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single="$A [SEP]", special_tokens=[("[SEP]", 3)]
+    )
+    tokenizer.add_special_tokens(_SPECIAL)
+    sizes = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_heads": 2}
+    config = transformers.T5Config(
+        vocab_size=len(words), eos_token_id=3, decoder_start_token_id=0, **sizes
+    )
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
 def sentence(chance, *cues):
     """Filler, with two words of each of these `CUES`."""
     words = chance.sample(FILLER, 4) + [chance.choice(CUES[cue]) for cue in cues for _ in range(2)]

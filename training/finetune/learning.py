@@ -104,4 +104,6 @@ def _with_heads(job: Job, progress: Progress) -> Learned:
         probabilities = logits.sigmoid() if head.multi_label else logits.softmax(1)
         held_out[head.name] = (probabilities.numpy(), list(rows.values()))
     tensors = save(learner.tensors(temperatures))
-    return Learned(tensors, held_out, epochs, state, resumed, network.device, network.precision, warnings)
+    return Learned(
+        tensors, held_out, epochs, state, resumed, network.device, network.precision, warnings
+    )

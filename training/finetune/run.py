@@ -69,8 +69,9 @@ def train(
     with claiming(name), call_scope(progress=progress or current_scope().progress):
         current_scope().progress("reading the rows")
         prepared = prepare(_read(sources, options, limit, seed), labels, seed)
-        for warning in prepared.warnings if warn else ():
-            warn(warning)
+        if warn:
+            for warning in prepared.warnings:
+                warn(warning)
         pairs = prepared.heads[0].reads == "pair"
         chosen = choose_recipe(recipe, pairs, changes)
         if chosen.method == "written" and [head.name for head in prepared.heads] != ["fallacy"]:

@@ -105,7 +105,7 @@ def _constant(head: Head, shares: np.ndarray) -> np.ndarray:
 
 
 def _scores(head: Head, said: np.ndarray, gold: np.ndarray, known: np.ndarray) -> Scores:
-    right = (said & gold).any(1)
+    right = (said & gold).sum(1) > 0
     if not head.multi_label:  # Of several right labels, the one that was answered counts.
         gold = np.where(right[:, None], said, gold & (gold.cumsum(1) == 1))
     said = said & known

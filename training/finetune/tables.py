@@ -19,6 +19,8 @@ _EXTRAS = {
     },
     "split": ("split", "set"),
 }
+# A table may well have such a column for a purpose of its own.
+_USES = {"group": "keeps rows on one side of the hold-out", "weight": "weighs the rows"}
 _HELD_OUT = {"train": False, "training": False} | dict.fromkeys(
     ("dev", "val", "valid", "validation", "held_out"), True
 )
@@ -60,6 +62,11 @@ def read_table(path: Path, options: TableOptions) -> Rows:
             extras.pop(key, None)  # Some other column of that name.
         elif odd := values - known:
             raise InputError(f"In {path.name}: {unknown(key, min(odd)[:40], known)}")
+    notes += [
+        f"In {path.name}, the column {extras[key]!r} {use}. Rename it if it means something else."
+        for key, use in _USES.items()
+        if key in extras
+    ]
     texts = [cols.cell_text(row.get(text)) for row in cells]
     skipped: dict[str, list[Row]] = {}
     by_task: dict[str | None, dict[int, Labelled]] = {}

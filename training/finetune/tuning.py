@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 import torch
@@ -25,7 +25,7 @@ class Learner(Protocol):
     """A model with its rows, as the loop sees it."""
 
     parameters: dict[str, Tensor]
-    lengths: Sequence[int]
+    lengths: list[int]
     """The tokens that each training example costs."""
     step_cost: float
     """The work of training on one token, in forward passes of one layer."""
