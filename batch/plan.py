@@ -8,20 +8,20 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
 
-from ..classifiers.encoder import Weights
+from ..classifiers.encoder import Weights, find_weights
 from ..graphs import build
 from ..graphs.core.registry import scheme_named
 from ..models.loading import default_model, open_model
 from ..models.prices import cost_of
+from ..nodes.core.encoders import weights_in
 from ..nodes.core.prompting import override_folders, overriding_files
-from ..nodes.retrieval.stores import with_store_taxonomy
 from ..retrieval.store.example_store import open_store
 from ..schemas.errors import InputError
+from ..schemas.options.encoder import RHETORIC_WEIGHTS
 from ..schemas.results import Usage
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
 from .jobs import BatchJob
 from .journal import Record
-from .weights import weights_of
 
 # Options that can't change an answer, and so may change between sessions.
 _INCIDENTAL = ("timeout",)
@@ -44,6 +44,8 @@ class Plan:
     at_default: frozenset[str]
     """The options that the job leaves out, or gives their default."""
     weights: Weights | None
+    on_model: BatchJob | None = None
+    """For a check that left its engine open and got the encoder: the job on the model engine."""
 
     @property
     def in_process(self) -> bool:
@@ -67,12 +69,21 @@ def make_plan(job: BatchJob) -> Plan:
     job = replace(job, options=given)
     graph = build(job.graph, model=job.model, example_store=job.example_store, **given)
     resources = graph.binding.resources
-    chosen = with_store_taxonomy(graph.binding.defaults, resources)
-    options, weights = dict(chosen), weights_of(chosen, given)
+    chosen = graph.binding.resolved(graph.binding.defaults)
+    options, weights = dict(chosen), weights_in(chosen, resources)
+    on_model = None
+    if (engine := options.pop("engine", None)) == "encoder":
+        weights = find_weights(RHETORIC_WEIGHTS)
+        # The model is named below for the other machines, and that mustn't change the engine.
+        job = replace(job, options=given | {"engine": engine})
+        if given.get("engine", "auto") == "auto":
+            on_model = replace(job, options=given | {"engine": "model"})
+        unused = {"store", *([] if options["model_reasons"] else ["model"])}
+        options = {name: value for name, value in options.items() if name not in unused}
     at_default = frozenset(
         name
         for name, field in scheme.options.model_fields.items()
-        if name not in chosen.model_fields_set - {"model"}
+        if name not in chosen.model_fields_set & options.keys() - {"model"}
         or options[name] == field.get_default(call_default_factory=True, validated_data=options)
     )
     if weights:
@@ -99,7 +110,9 @@ def make_plan(job: BatchJob) -> Plan:
         "warnings": [],
     }
     task = scheme.task
-    return Plan(job, graph, task.input, task.result, settings, blank, models, at_default, weights)
+    return Plan(
+        job, graph, task.input, task.result, settings, blank, models, at_default, weights, on_model
+    )
 
 
 def _hash(content: bytes) -> str:

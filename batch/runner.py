@@ -53,6 +53,10 @@ def run_items(
         open_journal(folder, name) as journal,
         open_output(out, journal, slim=slim) if out else nullcontext() as output,
     ):
+        if plan.on_model and journal.settings.get("store") and not overwrite:
+            # It was begun on a model, when that was the default, and goes on as it began.
+            plan = make_plan(plan.on_model)
+            settings = settings_of(plan, items, about)
         changes = journal.changes(settings, plan.at_default)
         if overwrite or not _resumes(journal, output, changes, name, slim):
             if output:

@@ -1,6 +1,16 @@
 """The graphs and their catalogue."""
 
-from . import assistant, check, disinformation, fallacy, fused, patterns, persuasion, stance
+from . import (
+    assistant,
+    check,
+    disinformation,
+    encoders,
+    fallacy,
+    fused,
+    patterns,
+    persuasion,
+    stance,
+)
 from .building import build
 from .core.registry import catalogue
 from .core.scheme import Scheme
@@ -9,8 +19,5 @@ from .tools import as_tool, get_tools
 
 __all__ = ["Scheme", "as_node", "as_tool", "build", "catalogue", "get_tools"]
 
-catalogue.built_in.update(
-    (scheme.name, scheme)
-    for module in (fallacy, stance, patterns, fused, persuasion, disinformation, check, assistant)
-    for scheme in module.SCHEMES
-)
+_FILES = (fallacy, stance, patterns, fused, persuasion, disinformation, encoders, check, assistant)
+catalogue.built_in.update((each.name, each) for module in _FILES for each in module.SCHEMES)

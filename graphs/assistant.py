@@ -19,11 +19,12 @@ from .tools import get_tools
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
-_PASSED_ON = (*ModelOptions.model_fields, "taxonomy", "store")
+_PASSED_ON = (*ModelOptions.model_fields, "taxonomy", "store", "engine")
 
 
 def _analysts(run: Run[AssistantOptions]) -> "list[BaseTool]":
-    options = {name: getattr(run.options, name) for name in _PASSED_ON}
+    named = run.options.model_fields_set
+    options = {name: getattr(run.options, name) for name in _PASSED_ON if name in named}
     return get_tools(
         example_store=run.resources.example_store, prompts=run.resources.prompts, **options
     )

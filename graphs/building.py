@@ -36,12 +36,19 @@ FallacyName = Literal[
     "fallacy_dynamic_patterns",
     "fallacy_store",
     "fallacy_fused",
+    "fallacy_encoder",
 ]
 StanceName = Literal[
-    "stance_direct", "stance_cot", "stance_few_shot", "stance_vote", "stance_dynamic"
+    "stance_direct",
+    "stance_cot",
+    "stance_few_shot",
+    "stance_vote",
+    "stance_dynamic",
+    "stance_encoder",
 ]
 PersuasionName = Literal["persuasion_multitask", "persuasion_per_strategy"]
 DisinformationName = Literal[
+    "disinformation_encoder",
     "disinformation_direct",
     "disinformation_rar",
     "disinformation_cove",
@@ -74,6 +81,14 @@ def build(
 def build(
     name: DisinformationName, *, model: Model = None, **options: Any
 ) -> Graph[outputs.DisinformationOutput]: ...
+@overload
+def build(
+    name: Literal["persuasion_encoder"], *, model: Model = None, **options: Any
+) -> Graph[outputs.PersuasionEncoderOutput]: ...
+@overload
+def build(
+    name: Literal["classify"], *, model: Model = None, **options: Any
+) -> Graph[outputs.ClassifyOutput]: ...
 @overload
 def build(
     name: Literal["check"], *, model: Model = None, **options: Any

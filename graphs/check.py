@@ -1,11 +1,13 @@
 """A whole document checked, by the other graphs working on its pieces."""
 
+import re
 from typing import Any, cast
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
+from ..nodes.check.engine import with_engine
 from ..nodes.check.fallacies import PassageState, judge, report, screen, second_look
 from ..nodes.check.merging import merge
 from ..nodes.check.rhetoric import (
@@ -15,6 +17,7 @@ from ..nodes.check.rhetoric import (
     persuasion_spans,
     stance,
 )
+from ..nodes.check.scanning import ScanState, scan, write_reasons
 from ..nodes.check.splitting import check_detector, fetch, split
 from ..nodes.check.state import CHECK, CheckState, Reports
 from ..nodes.check.thresholds import STORE_GRAPH
@@ -27,18 +30,15 @@ from .core.inner import InnerGraphs
 from .core.scheme import Scheme
 from .core.wiring import AnyBuilder, chain, new_builder
 
-# For each kind of branch: the field with its pieces, what it calls one, and the checks it makes.
-_BRANCHES = {
-    "check_passages": ("passages", "passage", ("fallacy",)),
-    "check_rhetoric": ("parts", "part", ("persuasion", "disinformation")),
-    "check_stance": ("stance_parts", "part", ("stance",)),
-}
+_BRANCHES = ("check_encoder", "check_passages", "check_rhetoric", "check_stance")
 
 
 def _wire(binding: Binding) -> Builder:
     options = cast(CheckOptions, binding.defaults)
+    with_engine(options, binding.resources)
     graphs = cast(InnerGraphs, binding.resources.graphs)
     check_detector(options, graphs)
+    encoder = _branch(binding, "encoder", ScanState, scan, write_reasons)
     passages = _branch(binding, "passages", PassageState, judge, second_look, report)
     rhetoric = _branch(binding, "rhetoric", RhetoricState, persuasion_spans, disinformation)
     sides = _branch(binding, "stance", SideState, stance)
@@ -51,7 +51,7 @@ def _wire(binding: Binding) -> Builder:
     chain(builder, binding, reading, "prepare", None)
     builder.add_node(last.name, binding.node(last)).add_edge(last.name, "finish")
     # Each piece goes through a subgraph of its own, so that no finding waits for other pieces.
-    for name, branch in zip(_BRANCHES, (passages, rhetoric, sides), strict=True):
+    for name, branch in zip(_BRANCHES, (encoder, passages, rhetoric, sides), strict=True):
         builder.add_node(name, branch).add_edge(name, last.name)
     builder.add_conditional_edges(reading[-1].name, _fan_out, [*_BRANCHES, last.name])
     return builder
@@ -69,11 +69,18 @@ def _fan_out(state: Any) -> list[Send] | str:
     """A branch for each piece that has no report yet."""
     known = checked(state, CheckState, None)
     done = {(report["check"], report["start"]) for report in known["reports"] or ()}
+
+    def unread(field: str, *checks: str) -> list[Any]:
+        pieces = known[field] or ()
+        return [each for each in pieces if not any((c, each["start"]) in done for c in checks)]
+
+    by_encoder = known["engine"] == "encoder" and bool(re.search(r"\w", known["text"] or ""))
+    scans = by_encoder and all(check == "stance" for check, _ in done)
     waiting = [
-        (name, {key: piece})
-        for name, (field, key, checks) in _BRANCHES.items()
-        for piece in known[field] or ()
-        if not any((check, piece["start"]) in done for check in checks)
+        *[("check_encoder", {"text": known["text"]})] * scans,
+        *(("check_passages", {"passage": each}) for each in unread("passages", "fallacy")),
+        *(("check_rhetoric", {"part": p}) for p in unread("parts", "persuasion", "disinformation")),
+        *(("check_stance", {"part": each}) for each in unread("stance_parts", "stance")),
     ]
     shared = {"call": known["call"], "topic": known["topic"], "pieces": len(waiting)}
     return [Send(name, shared | piece) for name, piece in waiting] or "merge"
@@ -86,8 +93,10 @@ DOCUMENT = Scheme(
     source="Ours",
     task=CHECK,
     steps=(fetch, split, screen, merge),
+    resolve=with_engine,
     settled_by=("text_hash",),
-    calls="1 to 3 a passage, 2 for every 5,000 characters, and 1 a persuasion finding",
+    calls="0 on the encoder. On a model, 1 to 3 a passage, 2 for every 5,000 characters, "
+    "and 1 a persuasion finding",
     wire=_wire,
 )
 

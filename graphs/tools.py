@@ -12,6 +12,7 @@ from pydantic import BaseModel, create_model
 from ..models.loading import name_of
 from ..models.sizes import is_small_embedded
 from ..nodes.assistant.summaries import summarize
+from ..nodes.check.engine import uses_encoder
 from ..schemas.errors import InputError, invalid, unknown
 from ..schemas.inputs import TextInput
 from ..schemas.state.base import Json
@@ -34,6 +35,8 @@ class ToolSpec:
     task: str
     graph: str
     description: str
+    # For a call that names no model.
+    encoder_graph: str
     # For a small embedded model, where dev rows chose another: see docs/benchmarks.md.
     small_graph: str | None = None
 
@@ -46,6 +49,7 @@ TOOLS = {
         "are, each with its quote, and whether its rhetoric resembles disinformation. Use it when "
         "asked whether to trust a text, for a text of several arguments, and for any link. Give "
         "either `text`, word for word, or `url`. It judges reasoning and checks no facts.",
+        "check",
     ),
     "classify_fallacy": ToolSpec(
         "fallacy",
@@ -53,12 +57,14 @@ TOOLS = {
         "Name the one logical fallacy in a single short argument, or say that it has none. Use it "
         "when asked whether, or why, an argument of a few sentences is flawed. Give the text word "
         "for word.",
+        "fallacy_encoder",
     ),
     "classify_stance": ToolSpec(
         "stance",
         "stance_vote",
         "Tell whether a text argues for a topic, against it, or neither. Use it when asked which "
         "side a text takes. Give the text word for word, and a `topic` or a `thesis`.",
+        "stance_encoder",
         small_graph="stance_direct",
     ),
     "detect_persuasion": ToolSpec(
@@ -67,6 +73,7 @@ TOOLS = {
         "Tell which of six persuasion strategies a text uses, such as attacks on reputation or "
         "manipulative wording, with a reason for each. Use it when asked how a text tries to sway "
         "or manipulate its reader. Give the text word for word.",
+        "persuasion_encoder",
     ),
     "detect_disinformation": ToolSpec(
         "disinformation",
@@ -74,6 +81,7 @@ TOOLS = {
         "Tell whether a text's rhetoric resembles disinformation. Use it when asked for just that "
         "verdict on a post or a news item. It checks no facts, so a text that isn't flagged may "
         "still be false. Give the text word for word.",
+        "disinformation_encoder",
         small_graph="disinformation_direct",
     ),
 }
@@ -89,11 +97,13 @@ def get_tools(
     """The five tools: `check_text`, `classify_fallacy`, `classify_stance`, `detect_persuasion`
     and `detect_disinformation`. Each behaves as `as_tool` describes.
 
-    On a small `hf:` model, some run a simpler graph, which did at least as well there.
+    They choose their `engine` as `check` does: the shipped encoders, unless a model, store or
+    taxonomy is named. On a small `hf:` model, some run a simpler graph, which did at least as well
+    there.
     `use` gives a tool another graph of its task, as in `{"classify_fallacy": "fallacy_cot"}`.
     Each of `options` goes to every graph that has it, and one that none has is an `InputError`.
     """
-    schemes = schemes_of_tools(use, model)
+    schemes = schemes_of_tools(use, {"model": model, "example_store": example_store} | options)
     # As a folder it goes to every graph, and otherwise it is the option of `stance_vote`.
     prompts = options.pop("prompts") if is_folder(options.get("prompts"), "prompts") else None
     options = {key: value for key, value in options.items() if (key, value) != ("prompts", None)}
@@ -114,13 +124,19 @@ def get_tools(
     ]
 
 
-def schemes_of_tools(use: Mapping[str, str] | None, model: object) -> dict[str, Scheme]:
-    """The scheme behind each of the five tools."""
+def schemes_of_tools(use: Mapping[str, str] | None, named: Json) -> dict[str, Scheme]:
+    """The scheme behind each of the five tools, under these keywords of `get_tools`."""
     use = use or {}
     for name in use.keys() - TOOLS.keys():
         raise unknown("tool", name, TOOLS)
-    small = is_small_embedded(name_of(model))
+    small = is_small_embedded(name_of(named.get("model")))
     usual = {name: (small and tool.small_graph) or tool.graph for name, tool in TOOLS.items()}
+    if uses_encoder(named):
+        encoders = {name: tool.encoder_graph for name, tool in TOOLS.items()}
+        # An option that only a prompted graph has keeps that graph.
+        given = {key for key, value in named.items() if value is not None}
+        wanted = given - {key for x in encoders.values() for key in _option_names(x)}
+        usual = {n: x if wanted & _option_names(x) else encoders[n] for n, x in usual.items()}
     schemes = {name: scheme_named(graph) for name, graph in {**usual, **use}.items()}
     for name, scheme in schemes.items():
         if scheme.task.name != TOOLS[name].task:
@@ -129,6 +145,10 @@ def schemes_of_tools(use: Mapping[str, str] | None, model: object) -> dict[str, 
                 f"{scheme.name} isn't one."
             )
     return schemes
+
+
+def _option_names(graph: str) -> set[str]:
+    return set(scheme_named(graph).options.model_fields)
 
 
 def as_tool(

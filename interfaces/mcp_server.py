@@ -47,7 +47,7 @@ def new_server(use: Mapping[str, str], **options: Any) -> Server[Any]:
                 read_only_hint=True, open_world_hint="url" in tools[name].args
             ),
         )
-        for name, scheme in schemes_of_tools(use, options.get("model")).items()
+        for name, scheme in schemes_of_tools(use, options).items()
     ]
 
     async def list_tools(*_: Any) -> types.ListToolsResult:

@@ -6,6 +6,7 @@ from langchain_core.messages import AnyMessage
 from pydantic import BaseModel, Field, PlainValidator, WithJsonSchema
 
 from .options.base import ModelOptions, TaxonomyOption, taxonomy_field
+from .options.encoder import Engine, engine_field
 from .options.store import StoreOptions
 from .results import Round, Usage
 
@@ -51,6 +52,7 @@ class AssistantOptions(StoreOptions, ModelOptions):
         description="How many characters of earlier turns the model sees. The thread keeps all.",
     )
     taxonomy: TaxonomyOption = taxonomy_field()
+    engine: Engine = engine_field()
 
 
 class AssistantResult(BaseModel):

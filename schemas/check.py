@@ -6,6 +6,7 @@ from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_v
 
 from .inputs import Subject, text_of_at_most
 from .options.base import DISTINCT, LISTED, Genre, ModelOptions, TaxonomyOption, taxonomy_field
+from .options.encoder import Engine, Sensitivity, engine_field
 from .options.store import StoreOptions
 from .results import (
     ConfidenceSource,
@@ -26,7 +27,6 @@ RHETORIC_ONLY = (
 )
 
 Check = Literal["fallacy", "persuasion", "disinformation"]
-Sensitivity = Literal["low", "medium", "high"]
 DocumentText = Annotated[str, text_of_at_most(MAX_DOCUMENT_CHARACTERS)]
 
 
@@ -54,6 +54,10 @@ class CheckInput(BaseModel):
 class CheckOptions(StoreOptions, ModelOptions):
     """The options of `check`."""
 
+    engine: Engine = engine_field()
+    model_reasons: bool = Field(
+        default=False, description="Have a language model write reasons for the encoder's findings."
+    )
     checks: Annotated[tuple[Check, ...], Field(min_length=1), LISTED, DISTINCT] = Field(
         default=("fallacy", "persuasion", "disinformation"), description="What to look for."
     )
@@ -65,7 +69,8 @@ class CheckOptions(StoreOptions, ModelOptions):
         default=False, description="Use the store alone: fallacies only, and no language model."
     )
     detector: str = Field(
-        default="fallacy_fused", description="The fallacy graph that judges each passage."
+        default="fallacy_fused",
+        description="The fallacy graph that judges each passage.",
     )
     screen: Literal["auto", "on", "off"] = Field(
         default="auto",
@@ -74,8 +79,8 @@ class CheckOptions(StoreOptions, ModelOptions):
     )
     explain: bool = Field(
         default=True,
-        description="Have the model give its reasons. Without, a fallacy comes with its "
-        "definition, which is quicker.",
+        description="With the model engine, have the model give its reasons. Without, a fallacy "
+        "comes with its definition, which is quicker.",
     )
     taxonomy: TaxonomyOption = taxonomy_field()
     genre: Genre = Field(default="general", description="The kind of text, for the detector.")

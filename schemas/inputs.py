@@ -69,6 +69,14 @@ class FallacyInput(TextInput):
         return self
 
 
+class ClassifyInput(FallacyInput):
+    """A text to label."""
+
+    thesis: Subject = Field(
+        default=None, description="For weights that were trained on pairs: the other text."
+    )
+
+
 class StanceInput(TextInput):
     """A text, and what it may be for or against."""
 

@@ -147,6 +147,18 @@ class PersuasionOutput(LabelOutput):
     strategies: list[StrategyDict] | None
 
 
+class PersuasionEncoderOutput(PersuasionOutput):
+    """What `persuasion_encoder` returns."""
+
+    strategy_probabilities: dict[str, float] | None
+
+
+class ClassifyOutput(LabelOutput):
+    """What `classify` returns."""
+
+    labels: list[str] | None
+
+
 class SpansOutput(PersuasionOutput):
     """What `persuasion_spans` returns."""
 

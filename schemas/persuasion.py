@@ -14,6 +14,7 @@ class Technique(BaseModel):
     id: str
     name: str
     definition: str
+    legitimate_when: str
 
 
 class Strategy(BaseModel):

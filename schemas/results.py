@@ -89,9 +89,12 @@ class Result(BaseModel):
     usage: Usage
     transcript: list[Round] | None = Field(default=None, description="Null unless asked for.")
 
+    def _has_answer(self) -> bool:
+        return self.label is not None
+
     @model_validator(mode="after")
     def _a_failure_has_no_label(self) -> Self:
-        if (self.status == "ok") != (self.label is not None):
+        if (self.status == "ok") != self._has_answer():
             raise ValueError("a result has a label if and only if its status is 'ok'")
         return self
 
@@ -152,6 +155,26 @@ class PersuasionResult(Result):
     """'persuasion' if a text uses any of the six strategies, else 'no_persuasion'."""
 
     strategies: list[StrategyFinding] | None = None
+
+
+class PersuasionEncoderResult(PersuasionResult):
+    """The strategies in a text, each with its probability."""
+
+    strategy_probabilities: dict[str, Probability] | None = Field(
+        default=None, description="A strategy is present from 0.5."
+    )
+
+
+class ClassifyResult(Result):
+    """A text's label or labels, among those that the weights were trained on."""
+
+    label: str | None = Field(default=None, description="Null for weights that give `labels`.")
+    labels: list[str] | None = Field(
+        default=None, description="For weights that give several a text: all that apply."
+    )
+
+    def _has_answer(self) -> bool:
+        return self.label is not None or self.labels is not None
 
 
 class DisinformationResult(Result):

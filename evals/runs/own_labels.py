@@ -5,11 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from ...batch.file_items import input_columns
-from ...batch.weights import checked_options, weights_of
-from ...classifiers.encoder.manifest import OWN_LABELS
+from ...graphs.core.building import sort_keywords
 from ...graphs.core.scheme import Scheme
 from ...models.form import Choice
+from ...nodes.classify.encoder import head_of
+from ...nodes.core.encoders import weights_of
+from ...nodes.core.run import Run
 from ...schemas.errors import InputError
+from ...schemas.options.encoder import EncoderOptions
 from ...schemas.taxonomy import Label, Taxonomy
 from ..datasets import Dataset, Item, Task
 from ..datasets.items import identified
@@ -18,10 +21,10 @@ from ..datasets.items import identified
 def offered_labels(scheme: Scheme, given: Mapping[str, Any]) -> tuple[Task, Taxonomy]:
     """Whether the graph gives one label or a set, and its labels as a taxonomy."""
     task: Task = "labels" if "label" in scheme.task.result.model_fields else "label_sets"
-    options = checked_options(scheme, given)
+    options, resources = sort_keywords(scheme, dict(given))
     choices = scheme.task.choices(options)
-    if weights := weights_of(options, given):
-        head = weights.head(OWN_LABELS if len(weights.manifest.heads) > 1 else None)
+    if isinstance(options, EncoderOptions):
+        head = head_of(weights_of(Run(scheme.name, options, resources=resources)))
         choices = tuple(Choice(label, label) for label in head.labels)
         task = "label_sets" if head.multi_label else "labels"
     if not choices:

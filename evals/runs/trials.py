@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, cast, get_args
 
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ...batch.jobs import BatchJob, Item
 from ...batch.plan import Plan, make_plan
 from ...graphs.core.registry import scheme_named
+from ...nodes.check.engine import uses_encoder
 from ...schemas.errors import InputError, invalid
 from ...schemas.taxonomy import Taxonomy, load_taxonomy
 from ..datasets import Dataset, Task, load_dataset
@@ -80,7 +81,11 @@ def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
     gold = rows.taxonomy
     if job.graph in ADAPTERS:
         rows = ADAPTERS[job.graph].prepare(rows)
-    known = scheme_named(job.graph).options.model_fields
+    known = set(scheme_named(job.graph).options.model_fields)
+    given = {"model": job.model, "example_store": job.example_store, **job.options}
+    if by_encoder := "engine" in known and uses_encoder(given):
+        # Naming these would choose the model engine.
+        known -= {"store", "taxonomy"}
     suited = rows.options | ({"taxonomy": rows.taxonomy} if rows.taxonomy else {})
     chosen = dict(job.options)
     options = _among(known, suited) | chosen | _among(known, _FIXED)
@@ -115,8 +120,8 @@ def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
     if repeats > 1 and not settings.get("temperature") and "seed" not in known:
         notes.append("At temperature 0, repeats differ only by the model's own noise.")
     counts_as: dict[str, str] = {}
-    if gold and "taxonomy" in options:
-        counts_as, note = _across(load_taxonomy(options["taxonomy"]), gold, rows)
+    if gold and ("taxonomy" in options or by_encoder):
+        counts_as, note = _across(load_taxonomy(options.get("taxonomy", "general")), gold, rows)
         notes += note
     setup = Setup(
         scheme=" ".join([job.graph, *(f"{name}={_brief(value)}" for name, value in named.items())]),
@@ -135,7 +140,7 @@ def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
     return Trial(plan, items, setup)
 
 
-def _among(known: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+def _among(known: Container[str], options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in known}
 
 

@@ -56,8 +56,12 @@ class Binding:
 
         return Node(name, node)
 
+    def resolved(self, options: Options) -> Options:
+        """`options` as the steps see them."""
+        return with_store_taxonomy(self.scheme.resolve(options, self.resources), self.resources)
+
     def _options(self) -> Options:
-        return with_store_taxonomy(self._given(), self.resources)
+        return self.resolved(self._given())
 
     def _given(self) -> Options:
         runtime = get_runtime()

@@ -33,6 +33,8 @@ class Scheme:
     # Fields that settle the result with no further look at the text. Once one of them or `status`
     # is set, an edit of the input starts the call again.
     settled_by: tuple[str, ...] = ()
+    # Takes a call's options and the `Resources`, and fills in the defaults that depend on others.
+    resolve: Callable[[Any, Any], Options] = lambda options, _: options
     # After the steps, the one of these that they name in `routed_to` runs as a subgraph.
     routes: tuple["Scheme", ...] = ()
     # For a graph of another shape: takes the `Binding`, and gives the `StateGraph`.

@@ -43,6 +43,18 @@ def check(
         str | None,
         typer.Option(help="Any of fallacy,persuasion,disinformation. By default all three."),
     ] = None,
+    engine: Annotated[
+        str | None,
+        typer.Option(
+            metavar="auto|encoder|model",
+            help="What finds. By default the shipped encoder, unless a model, store or taxonomy "
+            "is named.",
+        ),
+    ] = None,
+    model_reasons: Annotated[
+        bool,
+        typer.Option("--model-reasons", help="Have a model explain what the encoder found."),
+    ] = False,
     model: ModelFlag = None,
     store: StoreFlag = None,
     taxonomy: TaxonomyFlag = None,
@@ -52,6 +64,7 @@ def check(
     """Mark the fallacies and the persuasion in a whole document."""
     options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
     flags = {"quick": quick or None, "sensitivity": sensitivity, "checks": checks}
+    flags |= {"engine": engine, "model_reasons": model_reasons or None}
     options |= {name: value for name, value in flags.items() if value is not None}
     if html:
         _check_writable(html, source)

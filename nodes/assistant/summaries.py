@@ -111,6 +111,13 @@ def _check(result: Json) -> Iterator[str]:
         yield f"The {name} check is incomplete. {_brief(cause)}"
 
 
+def _classified(result: Json) -> Iterator[str]:
+    if result["labels"] is None:
+        yield _verdict("Label", result)
+    else:
+        yield f"Labels: {', '.join(result['labels']) or 'none'}."
+
+
 def _anything(result: Json) -> Iterator[str]:
     for key, value in result.items():
         if value and key not in ("usage", "transcript", "warnings"):
@@ -139,4 +146,5 @@ _WRITERS: dict[str, Callable[[Json], Iterator[str]]] = {
     "persuasion": _persuasion,
     "disinformation": _disinformation,
     "check": _check,
+    "classify": _classified,
 }

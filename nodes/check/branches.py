@@ -14,9 +14,10 @@ from ...schemas.results import WHY_NO_LABEL
 from ...schemas.state.base import Json
 from ..fallacy.classifier import UNCALIBRATED
 from ..fallacy.fused import MODEL_LEADS
+from ..persuasion.spans import TECHNIQUES
 from .state import BranchState, CheckRun
 
-_RANKING = "Confidences are not calibrated. They rank the findings, and are not probabilities."
+RANKING = "Confidences are not calibrated. They rank the findings, and are not probabilities."
 _MOST_OUTAGES = 256
 # By call. Once a server is gone, the branches that are still waiting don't each try it again.
 _outages: OrderedDict[str, ModelError] = OrderedDict()
@@ -64,7 +65,7 @@ def run_graph(run: CheckRun, name: str, inputs: Json, **options: Any) -> Json:
     result = run.invoke(name, inputs, **options)
     # The advice to calibrate doesn't carry over: it would change the thresholds' scale.
     uncalibrated = (UNCALIBRATED, MODEL_LEADS)
-    run.warn(*(_RANKING if each in uncalibrated else each for each in result["warnings"]))
+    run.warn(*(RANKING if each in uncalibrated else each for each in result["warnings"]))
     return result
 
 
@@ -93,3 +94,21 @@ def announce(finding: Finding, event: str = "finding") -> Json:
     """Send a finding to whoever streams the graph."""
     get_stream_writer()({event: finding.model_dump()})
     return finding.model_dump()
+
+
+def explained(call: str, finding: Finding, run: CheckRun) -> Json:
+    """The finding with the model's reason for it, or as it is if the model gives none."""
+
+    def work() -> Json:
+        fallacy = finding.kind == "fallacy"
+        label = run.options.taxonomy.label(finding.label) if fallacy else TECHNIQUES[finding.label]
+        prompt, charge = "explain" if fallacy else "explain_technique", label.definition
+        answer = ask(run, prompt, None, charge=f"{finding.name}: {charge}", passage=finding.quote)
+        return {"explanation": answer.text + "…" * answer.cut_off}
+
+    reason = attempt(call, work)
+    if "failure" in reason:
+        what = "a fallacy" if finding.kind == "fallacy" else "a technique"
+        run.warn(f"The model gave no reason for {what}, so its definition stands.")
+        return finding.model_dump()
+    return announce(finding.model_copy(update=reason), "explained")

@@ -1,6 +1,5 @@
 """From passages to fallacy findings: screen, judge, second look, explain."""
 
-from functools import partial
 from typing import Literal
 
 from ...models.form import Choice, Form
@@ -10,7 +9,7 @@ from ...schemas.results import Probability
 from ...schemas.state.base import Json
 from ...schemas.taxonomy import NO_FALLACY
 from ..core.steps import step
-from .branches import announce, answered, ask, attempt, chance_of, count_done, run_graph
+from .branches import announce, answered, ask, attempt, chance_of, count_done, explained, run_graph
 from .state import CHECK, BranchState, CheckRun, CheckState, Failure, Passage
 from .thresholds import SCREEN, STORE_GRAPH, thresholds
 
@@ -146,14 +145,4 @@ def _announced(state: PassageState, run: CheckRun) -> Json:
     defined = announce(finding)
     if run.options.quick or not run.options.explain:
         return defined
-    reason = attempt(state["call"], partial(_reason, finding, run))
-    if "failure" in reason:
-        run.warn("The model gave no reason for a fallacy, so its definition stands.")
-        return defined
-    return announce(finding.model_copy(update=reason), "explained")
-
-
-def _reason(finding: Finding, run: CheckRun) -> Json:
-    charge = f"{finding.name}: {run.options.taxonomy.label(finding.label).definition}"
-    answer = ask(run, "explain", None, charge=charge, passage=finding.quote)
-    return {"explanation": answer.text + "…" * answer.cut_off}
+    return explained(state["call"], finding, run)

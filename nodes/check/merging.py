@@ -5,10 +5,11 @@ from typing import Any
 
 from ...schemas.check import RHETORIC_ONLY, Finding, Verdict
 from ...schemas.errors import InputError, ModelError
+from ...schemas.options.encoder import RHETORIC_WEIGHTS
 from ...schemas.state.base import Json
 from ..core.steps import step
 from ..disinformation.pcot import NO_PERSUASION
-from ..persuasion.overlaps import merge_findings
+from ..persuasion.overlaps import in_text_order, merge_findings
 from ..persuasion.spans import strategies_in
 from .splitting import hash_of
 from .state import CHECK, CheckRun, CheckState
@@ -35,15 +36,20 @@ def merge(state: CheckState, run: CheckRun) -> Json:
             raise ModelError(failure["cause"], failure["kind"])
     if run.options.quick:
         run.warn(_QUICK, *([_NO_STANCE] if state["topic"] else []))
-    findings = (Finding(**finding) for part in parts for finding in part.get("findings", ()))
+    findings = [Finding(**finding) for part in parts for finding in part.get("findings", ())]
+    by_encoder = state["engine"] == "encoder"
+    # The encoder's findings stay as short as they are.
+    findings = sorted(findings, key=in_text_order) if by_encoder else merge_findings(text, findings)
+    models = [f"encoder:{RHETORIC_WEIGHTS}", *(each["model"] for each in state["rounds"] or ())]
     rhetoric, sides = ([p for p in parts if p["check"] == c] for c in ("disinformation", "stance"))
     return {
         "status": status,
         "checks": list(run.options.active_checks),
-        "findings": [finding.model_dump() for finding in merge_findings(text, findings)],
+        "findings": [finding.model_dump() for finding in findings],
         "disinformation": _whole(_disinformation(rhetoric, run)) if rhetoric else None,
         "stance": _whole(_stance(sides)) if sides else None,
         "unchecked": _unchecked(text, failed),
+        "model": ", ".join(dict.fromkeys(models)) if by_encoder else None,
     }
 
 
@@ -54,6 +60,8 @@ def _whole(verdict: Json) -> Json:
 def _disinformation(parts: list[Json], run: CheckRun) -> Json:
     """One flagged part flags the document, and to pass it every part must have been read."""
     run.warn(RHETORIC_ONLY)
+    if "strategies" in parts[0].get("verdict", ()):
+        return _for_the_whole(parts, parts)
     flagged = [part for part in parts if _label(part) == "disinformation"]
     failed = [part for part in parts if "failure" in part]
     if failed and not flagged:

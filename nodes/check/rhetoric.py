@@ -110,13 +110,18 @@ def disinformation(state: RhetoricState, run: CheckRun) -> Json:
 def stance(state: SideState, run: CheckRun) -> Json:
     def classify(part: Json) -> Json:
         inputs = {"text": part["text"], "topic": state["topic"]}
-        # On dev rows, the default model did worse by voting.
-        graph = "stance_direct" if is_small_embedded(run.model.name) else "stance_vote"
-        return _verdict(run_graph(run, graph, inputs, explain=run.options.explain))
+        return _verdict(run_graph(run, _stance_graph(run), inputs, explain=run.options.explain))
 
     judged = _in_window(state["call"], dict(state["part"]), classify)
     count_done(state)
     return {"reports": [_report(part, "stance") for part in judged]}
+
+
+def _stance_graph(run: CheckRun) -> str:
+    if run.options.engine == "encoder":
+        return "stance_encoder"
+    # On dev rows, the default model did worse by voting.
+    return "stance_direct" if is_small_embedded(run.model.name) else "stance_vote"
 
 
 def _in_window(call: str, part: Json, work: Callable[[Json], Json]) -> list[Json]:

@@ -35,7 +35,8 @@ def fetch(state: CheckState, run: CheckRun) -> Json:
 @step(CHECK, needs=("text",))
 def split(state: CheckState, run: CheckRun) -> Json:
     text, options = state["text"] or "", run.options
-    checks = options.active_checks
+    # The encoder reads sentence by sentence, and needs no pieces for these checks.
+    checks = () if options.engine == "encoder" else options.active_checks
     check_detector(options, run.graphs)
     if warning := language_warning(text):
         run.warn(warning)
@@ -45,9 +46,10 @@ def split(state: CheckState, run: CheckRun) -> Json:
         passage["before"] = text[start : passage["start"]]
         passage["after"] = text[passage["end"] : end]
     related = [list[str]() for _ in judged] if options.quick else _related(judged)
-    whole = _pieces(text, parts(text, PART_CHARACTERS))
+    whole = _pieces(text, parts(text, PART_CHARACTERS)) if checks or state["topic"] else []
     return {
         "call": uuid4().hex,
+        "engine": options.engine,
         "text_hash": hash_of(state),
         "passages": [p | {"elsewhere": r} for p, r in zip(judged, related, strict=True)],
         "parts": whole if {"persuasion", "disinformation"} & set(checks) else [],

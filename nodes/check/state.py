@@ -9,6 +9,7 @@ from ...schemas.outputs import FindingDict, UncheckedDict, VerdictDict
 from ...schemas.results import ConfidenceSource, Probability, Status
 from ...schemas.state.base import State
 from ...schemas.state.reducers import merge_by
+from ...schemas.state.tasks import StrategyUse
 from ..core.run import Run
 from ..core.task import Task
 
@@ -43,6 +44,7 @@ class PartVerdict(TypedDict):
     confidence: Probability | None
     confidence_source: ConfidenceSource | None
     explanation: str | None
+    strategies: NotRequired[list[StrategyUse]]
 
 
 class Report(TypedDict):
@@ -82,6 +84,7 @@ class CheckState(Reports):
     # Of the text that the pieces and the reports come from.
     text_hash: str | None
     call: str | None
+    engine: Literal["encoder", "model"] | None
     # The pieces that are read for fallacies, for persuasion and disinformation, and for stance.
     passages: list[Passage] | None
     parts: list[Piece] | None
@@ -92,6 +95,7 @@ class CheckState(Reports):
     disinformation: VerdictDict | None
     stance: VerdictDict | None
     unchecked: list[UncheckedDict] | None
+    model: str | None
 
 
 CHECK = Task(

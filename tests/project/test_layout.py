@@ -9,7 +9,7 @@ LAYERS = """schemas | models readers | retrieval | classifiers | nodes | graphs 
 | training | interfaces"""
 ROWS = {folder: row for row, names in enumerate(LAYERS.split("|")) for folder in names.split()}
 NODES = ["core", "retrieval", "fallacy", "stance", "persuasion", "disinformation", "claims"]
-NODES += ["learning", "check", "assistant"]
+NODES += ["classify", "learning", "check", "assistant"]
 
 
 def imports_of(folder):
