@@ -114,7 +114,7 @@ def _agreed(rows: list[Row], several: bool, warnings: list[str]) -> list[Row]:
             disputed.append(same)
         labels = [label for label, margin in margins.items() if margin > 0]
         if labels or several:
-            ties = [label for label, margin in margins.items() if margin == 0] * several
+            ties = sorted(label for label, margin in margins.items() if margin == 0) * several
             kept.append(replace(same[0], labels=labels, unknown=ties) if same[1:] else same[0])
     if disputed:
         warnings.append(
