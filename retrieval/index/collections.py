@@ -21,7 +21,8 @@ from .embedders import Vectors
 Answer = TypeVar("Answer")
 Hits = dict[str, list[tuple[str, float]]]
 
-_BY_COSINE = {"space": "cosine", "ef_construction": 200, "ef_search": 200}
+# With a narrower search, recall at five falls under 0.99 in a store of 100,000 examples.
+_BY_COSINE = {"space": "cosine", "ef_construction": 200, "ef_search": 600}
 # Chroma keeps a graph of neighbours even where it is never asked for one, so this is a cheap one.
 _UNSEARCHED = {"space": "l2", "ef_construction": 4, "max_neighbors": 4}
 _opening = threading.Lock()
