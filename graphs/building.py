@@ -34,6 +34,7 @@ FallacyName = Literal[
     "fallacy_guidelines",
     "fallacy_dynamic",
     "fallacy_dynamic_patterns",
+    "fallacy_templates",
     "fallacy_store",
     "fallacy_fused",
     "fallacy_encoder",

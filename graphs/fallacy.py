@@ -24,7 +24,9 @@ ZERO_SHOT = Scheme(
     task=FALLACY,
     calls="1",
     steps=(zero_shot.classify_by_names, query_certainty),
-    departures="The paper always asks for an explanation. Here that is the `explain` option.",
+    departures="The paper always asks for an explanation. Here that is the `explain` option. "
+    "In all of its schemes it marks the focus inline and counts answers outside the list: those "
+    "are `inline_focus` and `free_answers`. Examples always have their focus quoted apart.",
 )
 DEFINITIONS = Scheme(
     name="fallacy_definitions",

@@ -3,11 +3,13 @@
 from ..nodes import stance
 from ..nodes.fallacy import FALLACY, query_certainty, retrieved
 from ..nodes.fallacy.pattern_match import match_pattern, multistep
+from ..nodes.fallacy.templates import match_template
 from ..nodes.learning import extracting, refining
 from ..nodes.learning.task import LEARNING
 from ..nodes.retrieval.examples import retrieve, sample_examples
 from ..nodes.retrieval.learned import load_definitions, load_guidelines, load_patterns
 from ..schemas.learning import LearnOptions
+from ..schemas.options.schemes import TemplatesOptions
 from ..schemas.options.store import (
     DynamicOptions,
     DynamicPatternsOptions,
@@ -15,6 +17,7 @@ from ..schemas.options.store import (
     FewShotOptions,
     LearnedOptions,
     PatternMatchOptions,
+    PatternsOptions,
 )
 from .core.scheme import Scheme
 
@@ -46,7 +49,7 @@ PATTERNS = Scheme(
     summary="Pick the fallacy with each label's stored patterns in view.",
     source=f"{_PAPER}, section 5.1 (patterns)",
     task=FALLACY,
-    options=LearnedOptions,
+    options=PatternsOptions,
     calls="1",
     steps=(load_patterns, retrieved.classify_by_patterns, query_certainty),
 )
@@ -66,7 +69,7 @@ MULTISTEP = Scheme(
     summary="In one reply: the text's logical form, the nearest stored pattern, the fallacy.",
     source=f"{_PAPER}, section 5.1 (multistep)",
     task=FALLACY,
-    options=LearnedOptions,
+    options=PatternsOptions,
     calls="1",
     steps=(load_patterns, multistep, query_certainty),
 )
@@ -88,7 +91,11 @@ DYNAMIC = Scheme(
     calls=_WITH_EXPLANATIONS,
     steps=(retrieve, retrieved.classify_by_examples, query_certainty),
     departures="The cross-encoder reranks five examples of each label, not all. `masked` replaces "
-    "content words by a word list, where the paper uses LOGIC's own masked texts.",
+    "content words by a word list, where the paper uses LOGIC's own masked texts. `syntax` masks "
+    "them by their part of speech, and passes the word states of RoBERTa-base along spaCy's "
+    "dependency tree, through one graph layer that isn't trained. The paper takes a trained "
+    "network on RoBERTa-large, and doesn't say how its words are pooled: here, by their mean. An "
+    "explanation that is written on the way is shown our definition of the label.",
 )
 DYNAMIC_PATTERNS = Scheme(
     name="fallacy_dynamic_patterns",
@@ -109,6 +116,19 @@ STANCE_DYNAMIC = Scheme(
     steps=(stance.examples.retrieve, stance.examples.classify_by_retrieved, stance.query_certainty),
     departures="The paper only proposes it. Texts are compared together with their topics.",
 )
+TEMPLATES = Scheme(
+    name="fallacy_templates",
+    summary="Name the fallacy by the fixed template that the text fills, with no language model.",
+    source=f"{_PAPER}, section 5.2 (the templates that it compares with)",
+    task=FALLACY,
+    options=TemplatesOptions,
+    calls="0",
+    steps=(match_template,),
+    departures="The paper doesn't print its templates, so ours are model-written, and cover every "
+    "built-in label. They are matched by their cue words, and the one with the most wins. If none "
+    "fits, the label is `no_fallacy`, or the status `abstained` where that isn't offered. The "
+    "paper shows its templates to a model: that is `fallacy_patterns` with `fixed_templates`.",
+)
 LEARN = Scheme(
     name="learn_patterns",
     summary="Learn patterns, a definition and guidelines for each fallacy from a store's examples.",
@@ -124,9 +144,12 @@ LEARN = Scheme(
         refining.summarize,
         refining.write_guidelines,
     ),
-    departures="It reads `per_class` varied examples, not all. The paper isolates a class's hidden "
-    "fallacies by hand, and here the examples are clustered. Candidates are scored, and mistakes "
-    "found, with the prompt of `fallacy_patterns`, on examples held out of the store's own.",
+    departures="The defaults are cheaper than the paper's setting, which is `per_class=all`, "
+    "`cluster=false`, `pattern_style=structural`, `show_definitions=false`, "
+    "`guideline_style=full` and `dev` rows. Even then, nothing is isolated by hand as the paper "
+    "does with a class's hidden fallacies, stored explanations are reused, and mistakes are found "
+    "with the prompt of `fallacy_patterns`, not by pattern matching. The paper doesn't say which "
+    "subsets it tried: here the first candidate sees all examples, and each other two thirds.",
 )
 
 CLASSIFYING = (
@@ -140,4 +163,4 @@ CLASSIFYING = (
     DYNAMIC_PATTERNS,
     STANCE_DYNAMIC,
 )
-SCHEMES = (*CLASSIFYING, LEARN)
+SCHEMES = (*CLASSIFYING, TEMPLATES, LEARN)

@@ -13,7 +13,8 @@ DIRECT = Scheme(
     calls="1, and for p2 without a thesis 1 for each topic",
     steps=(direct.write_thesis, direct.classify, query_certainty),
     departures="The paper describes its prompts without printing them, so ours are "
-    "reconstructions. A keyword that isn't in the text is dropped.",
+    "reconstructions. They add that a bare claim counts, unless `bare_claims` is off. A "
+    "keyword that isn't in the text is dropped.",
 )
 COT = Scheme(
     name="stance_cot",

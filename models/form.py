@@ -22,13 +22,15 @@ class Form:
     """A JSON object: the fields of `before`, a `label` out of `choices`, the fields of `after`.
 
     With choices, the label alone is a valid answer. Without, the object is `before`, and one of
-    `fallback` is accepted in its place.
+    `fallback` is accepted in its place. A `free` form is only asked for in the prompt: the model
+    isn't held to it, and its first answer stands.
     """
 
     choices: tuple[Choice, ...] = ()
     before: type[BaseModel] | None = None
     after: type[BaseModel] | None = None
     fallback: tuple[Choice, ...] = ()
+    free: bool = False
 
     def schema(self) -> dict[str, Any]:
         """The JSON schema of the whole answer."""

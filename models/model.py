@@ -75,7 +75,7 @@ class Model:
         """
         request = Request(messages, form, self.settings, length)
         first = self._round(request, step, shared)
-        if form is None or first.status != "unparsed":
+        if form is None or form.free or first.status != "unparsed":
             return first
         reminder = _ASK_AGAIN.format(outline=form.outline())
         if form.choices:
@@ -112,10 +112,14 @@ class Model:
         answer = _understand(reply, request.form, "")
         # Raw logprobs take a kilobyte a token, and only what they add up to is needed again.
         reply.probabilities, reply.logprobs = answer.probabilities, None
-        return reply, answer.status == "ok"
+        # Asking again until a free answer can be read would hide the failures that it is to show.
+        stands = answer.status == "unparsed" and request.form is not None and request.form.free
+        return reply, answer.status == "ok" or stands
 
     def _send(self, request: Request) -> Reply:
         scope = current_scope()
+        if request.form and request.form.free and not scope.stand_in:
+            request = replace(request, form=None)
         with scope.gate.call():
             started = time.perf_counter()
             send = partial(scope.stand_in, self.name) if scope.stand_in else self.backend.send
@@ -138,6 +142,8 @@ class Model:
         # Only where they are set, or the replies that are already cached would be lost.
         if settings.sampling:
             parts.append({name: float(value) for name, value in settings.sampling.items()})
+        if request.form and request.form.free:
+            parts.append("free")
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 

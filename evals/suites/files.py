@@ -19,10 +19,11 @@ class _Strict(BaseModel):
 
 
 class Subset(_Strict):
-    """A data set, perhaps narrowed to some of its fallacies."""
+    """A data set, perhaps narrowed to some of its fallacies, or by its columns."""
 
     dataset: str
     labels: tuple[str, ...] = ()
+    where: dict[str, tuple[str, ...] | str] = {}
 
 
 class Entry(_Strict):
@@ -48,6 +49,10 @@ class Suite(_Strict):
     )
     repeats: int = Field(default=1, ge=1)
     options: dict[str, Any] = {}
+    learning: dict[str, Any] = Field(
+        default={},
+        description="Options of `learn_patterns`; `dev = true` selects on dev rows.",
+    )
     data: tuple[str, ...] = Field(min_length=1)
     subsets: dict[str, Subset] = {}
     pools: dict[str, dict[str, str]] = {}

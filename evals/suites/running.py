@@ -21,16 +21,17 @@ from ..scoring.answers import Answer
 from ..scoring.bootstrap import interval
 from ..scoring.summary import nothing_to_score, save_json
 from .files import Entry, Subset, Suite
+from .settings import as_begun, cell_options, missing_extra
 
 
 @dataclass(frozen=True)
 class SuiteRun:
-    """A suite and how to run it. `learn` fills a store of examples with patterns."""
+    """A suite and how to run it. `learn` is `training.learn`, from a later layer."""
 
     suite: Suite
     out: Path
     model: Any
-    learn: Callable[[ExampleStore], object]
+    learn: Callable[..., object]
     only: Sequence[str] = ()
     """Names of schemes and of data to narrow the grid to."""
     split: str | None = None
@@ -40,6 +41,8 @@ class SuiteRun:
     max_cost: float | None = None
     options: Mapping[str, Any] = field(default_factory=dict[str, Any])
     """Options for every graph, over the suite's own."""
+    learning: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    """Options of `learn_patterns`, such as its `model`, over the suite's own."""
     running: Mapping[str, Any] = field(default_factory=dict[str, Any])
     """Further keywords of `evaluate`."""
     say: Callable[[str], None] = lambda _: None
@@ -48,16 +51,22 @@ class SuiteRun:
         """Run what is missing, and give each figure beside the published ones."""
         cells = self._cells()
         data, warnings = self._data([key for _, key in cells])
-        cells = [(entry, key) for entry, key in cells if key in data]
+        missing = {entry.name: missing_extra(self._options(entry)) for entry, _ in cells}
+        warnings += [f"{name} was skipped. {why}" for name, why in missing.items() if why]
+        cells = [(entry, key) for entry, key in cells if key in data and not missing[entry.name]]
+        if not cells:
+            raise InputError(" ".join(warnings))
         # A fault in the last cell should show before the first one is paid for.
         for entry, key in cells:
             rows_for(entry.graph or "", data[key], self._options(entry))
             build(entry.graph or "", model=self.model, **self._options(entry))
+            if entry.learn_from:
+                build("learn_patterns", **self._learning()[0])
         runs: dict[tuple[str, str], Evaluation] = {}
         for number, (entry, key) in enumerate(cells, 1):
             self.say(f"[{number}/{len(cells)}] {entry.name} on {key}")
             spent = sum(run.spent.get("usage", {}).get("cost_usd") or 0 for run in runs.values())
-            runs[entry.name, key] = self._evaluated(entry, key, data[key], spent)
+            runs[entry.name, key] = self._evaluated(entry, key, data[key], spent, warnings)
         warnings += dict.fromkeys(note for run in runs.values() for note in run.setup.notes)
         failures = {cell: nothing_to_score(run.answers) for cell, run in runs.items()}
         warnings += [f"{name} on {key}: {why}" for (name, key), why in failures.items() if why]
@@ -69,7 +78,7 @@ class SuiteRun:
             "model": next((run.model for run in runs.values() if run.model), None),
             "all_failed": all(failures.values()),
             "results": list(_results(self.suite, runs)),
-            "warnings": [*self.suite.notes, *warnings],
+            "warnings": [*self.suite.notes, *dict.fromkeys(warnings)],
         }
         save_json(self.out / "summary.json", summary)
         return summary | {"out": str(self.out.absolute())}
@@ -98,26 +107,53 @@ class SuiteRun:
                 skipped.append(f"{key} was skipped: put {source.bring} at RHETOGRAPH_DATA/{key}.")
                 continue
             data[key] = load_dataset(
-                subset.dataset, self.split, limit=self.limit, seed=self.seed, labels=subset.labels
+                subset.dataset,
+                self.split,
+                limit=self.limit,
+                seed=self.seed,
+                where=subset.where,
+                labels=subset.labels,
             )
         if not data:
             raise InputError(" ".join(skipped))
         return data, skipped
 
     def _options(self, entry: Entry) -> dict[str, Any]:
-        return {**self.suite.options, **entry.options, **self.options}
+        return cell_options(self.suite, entry, self.options)
 
-    def _evaluated(self, entry: Entry, key: str, rows: Dataset, spent: float) -> Evaluation:
+    def _learning(self) -> tuple[dict[str, Any], bool]:
+        """The options of `learn_patterns`, and whether it selects on the dev split."""
+        options = {"model": self.model, **self.suite.learning, **self.learning}
+        return options, options.pop("dev", False) not in (False, "false")
+
+    def _learned(self, source: str, warnings: list[str]) -> ExampleStore:
+        """The train split as a store, which learns its patterns the first time."""
+        train, (options, on_dev) = load_dataset(source, "train"), self._learning()
+        named = options | {k: open_model(v).name for k, v in options.items() if k.endswith("model")}
+        plain, own = (
+            self.out / "stores" / f"{train.name}-{digest([source, *parts])[:8]}"
+            for parts in ([open_model(self.model).name], [named, on_dev])
+        )
+        # The first release named a store after its model alone, and learned with the defaults.
+        released = plain.exists() and not self.learning
+        store = train_store(train, plain if released else own)
+        if not store.records(Pattern):
+            self.say(f"Learning patterns from the train split of {train.name}")
+            self.learn(store, dev=source if on_dev else None, **options)
+        elif released:
+            warnings.append(f"The patterns of {train.name} are older than the suite's settings.")
+        return store
+
+    def _evaluated(
+        self, entry: Entry, key: str, rows: Dataset, spent: float, warnings: list[str]
+    ) -> Evaluation:
         if self.max_cost is not None and spent >= self.max_cost:
             raise RhetographError("Stopped at the cost limit. Raise it and run again to go on.")
-        store = None
-        if entry.learn_from:
-            train = load_dataset(entry.learn_from, "train")
-            learner = digest([entry.learn_from, open_model(self.model).name])[:8]
-            store = train_store(train, self.out / "stores" / f"{train.name}-{learner}")
-            if not store.records(Pattern):
-                self.say(f"Learning patterns from the train split of {train.name}")
-                self.learn(store)
+        store = self._learned(entry.learn_from, warnings) if entry.learn_from else None
+        folder, wanted = self.out / f"{entry.name}-{Path(key).name}", self._options(entry)
+        anew = self.running.get("overwrite")
+        if (options := wanted if anew else as_begun(wanted, folder, self.options)) != wanted:
+            warnings.append(f"{entry.name} on {key} is older than some of the suite's settings.")
         summary = evaluate(
             entry.graph or "",
             rows,
@@ -125,10 +161,10 @@ class SuiteRun:
             example_store=store,
             seed=self.seed,
             repeats=self.repeats or entry.repeats or self.suite.repeats,
-            out=self.out / f"{entry.name}-{Path(key).name}",
+            out=folder,
             max_cost=self.max_cost and self.max_cost - spent,
             **self.running,
-            graph_options=self._options(entry),
+            graph_options=options,
         )
         run = read_evaluation(summary["out"])
         # A whole grid's transcripts would fill the memory.

@@ -1,5 +1,6 @@
 """`rhetograph eval`: the scores of one graph on labelled rows, or of a paper's whole grid."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +12,15 @@ from ..reports.score_sections import suite_sections
 from ..terminal.console import err, plain, print_json, print_warnings
 from ..terminal.interrupts import stopping_cleanly
 from ..terminal.scores import print_run, print_sections
-from .flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from .flags import (
+    JsonFlag,
+    ModelFlag,
+    SetFlag,
+    StoreFlag,
+    TaxonomyFlag,
+    build_options,
+    named_values,
+)
 from .run_flags import (
     ConcurrencyFlag,
     MaxCostFlag,
@@ -60,6 +69,12 @@ def evaluate(
     only: Annotated[
         _Texts, flag("--only", "Narrow a suite to a scheme or data set. Repeatable.", "NAME")
     ] = None,
+    learn: Annotated[
+        _Texts,
+        flag(
+            "--learn", "How a suite learns patterns, as in model=NAME. Repeatable.", "OPTION=VALUE"
+        ),
+    ] = None,
     rescore: Annotated[Path | None, flag("--rescore", "Score a stored run again.", "DIR")] = None,
     concurrency: ConcurrencyFlag = None,
     max_cost: MaxCostFlag = None,
@@ -87,17 +102,18 @@ def evaluate(
         from ...evals.scoring.summary import rescore as score_again
 
         others = {"suite": suite, "out": out, "repeats": repeats, "model": model, "set": settings}
-        _refuse("--rescore", one_run | _flags(sample | others))
+        _refuse("--rescore", one_run | _flags(sample | others | {"learn": learn}))
         _report_run(score_again(rescore, by or ()), as_json)
     elif suite:
         _refuse("--suite", one_run | {"--by": by})
         grid = sample | {"only": only or (), "repeats": repeats, "max_cost": max_cost}
+        grid["learning"] = named_values(learn, "--learn takes OPTION=VALUE")
         _report_suite(_run_suite(suite, out, options, running, grid), as_json)
     elif graph and dataset:
         from ... import evals
         from ...evals.runs.trials import rows_for
 
-        _refuse("a single run", {"--only": only})
+        _refuse("a single run", {"--only": only, "--learn": learn})
         running |= runner_keywords(graph, options)
         rows = rows_for(graph, dataset, running["graph_options"], **sample, **loading)
         rows = rows.on_subject(subject) if subject else rows
@@ -142,12 +158,13 @@ def _run_suite(
     from ...models.loading import default_model
 
     suite, model = load_suite(name), options.pop("model", None) or default_model()
-    key = digest([model, options, [grid[k] for k in ("split", "limit", "seed", "repeats")]])
+    rows = [grid[k] for k in ("split", "limit", "seed", "repeats")]
+    key = digest([model, options, rows, *filter(None, [grid["learning"]])])
     suite_run = SuiteRun(
         suite,
         out=(out or data_folder("runs") / f"{Path(name).stem}-{key[:8]}").expanduser(),
         model=model,
-        learn=lambda store: training.learn(store, model=model, progress=True),
+        learn=partial(training.learn, progress=True),
         options=options,
         running=running,
         say=lambda words: err.print(plain(words)),

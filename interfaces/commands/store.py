@@ -70,6 +70,10 @@ def learn(
     explanation_model: Annotated[
         str | None, typer.Option(help="Another model, to explain the examples.")
     ] = None,
+    dev: Annotated[
+        str | None,
+        typer.Option(metavar="FILE|DATASET", help="Choose the patterns on these dev rows."),
+    ] = None,
     taxonomy: TaxonomyFlag = None,
     settings: SetFlag = None,
     as_json: JsonFlag = False,
@@ -79,14 +83,14 @@ def learn(
     from ..terminal.store import learned_view
 
     options = build_options(settings, model=model, taxonomy=taxonomy)
-    for reserved in options.keys() & {"store", "labels", "progress"}:
+    for reserved in options.keys() & {"store", "labels", "dev", "progress"}:
         raise InputError(
             f"{reserved} isn't set with --set here. See rhetograph store learn --help."
         )
     if explanation_model:
         options["explanation_model"] = explanation_model
     try:
-        result = learn_into(name, labels=labels, progress=True, **options)
+        result = learn_into(name, labels=labels, dev=dev, progress=True, **options)
     except KeyboardInterrupt:
         err.print("Stopped. The replies so far are kept, and the same command resumes.")
         # Python would wait for the calls in flight, which can take minutes on a CPU.

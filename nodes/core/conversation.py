@@ -68,7 +68,8 @@ def label_form(
 ) -> Form:
     """A label between other fields, with an explanation last if the call asks for one."""
     choices = choices or (run.task.choices(run.options) if run.task else ())
-    return Form(choices, before, _with_explanation(after) if run.options.explain else after)
+    after = _with_explanation(after) if run.options.explain else after
+    return Form(choices, before, after, free=getattr(run.options, "free_answers", False))
 
 
 def ask_form(

@@ -4,6 +4,7 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
+from ...models.fence import marked
 from ...models.form import Choice
 from ...schemas.inputs import FallacyInput
 from ...schemas.options.base import FallacyOptions
@@ -33,7 +34,8 @@ def _warnings(options: FallacyOptions) -> list[str]:
 
 
 def _variables(options: FallacyOptions) -> Json:
-    return {"taxonomy": options.taxonomy, "genre": _GENRES[options.genre], "numbered": numbered}
+    genre = _GENRES[options.genre]
+    return {"taxonomy": options.taxonomy, "genre": genre, "numbered": numbered, "marked": marked}
 
 
 FALLACY = Task(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, create_model
 from ...models.form import Form
 from ...models.model import Answer
 from ...retrieval import Example
-from ...retrieval.store.records import digest, wording
+from ...retrieval.store.records import digest, passage, wording
 from ...schemas.errors import InputError, PromptTooLongError
 from ...schemas.learning import LearnOptions
 from ...schemas.state.base import Json
@@ -29,33 +29,56 @@ from .task import LEARNING, LearnState, taxonomy_of
 
 _FEWEST_EXAMPLES = 2
 FEWEST_PATTERNS = 3
-_LONGEST_PATTERN = 240
 _HINT = "a pattern"
 _SAMPLE = "[Outcome] has happened many times in a row, so [the opposite] is bound to come next."
+_WORDED = f"{_SAMPLE} Words such as 'due' and 'overdue' treat chance as a debt to be paid."
+# By `pattern_style`: the prompt, the pattern that it shows, and the most characters in one.
+_STYLES = {
+    "template": ("learning/extract_patterns", _SAMPLE, 240),
+    "structural": ("learning/extract_structural", _WORDED, 480),
+}
 # A weak model gives the prompt's own words back.
-_ECHOES = {wording(_HINT), wording(_SAMPLE)}
+_ECHOES = {wording(_HINT), wording(_SAMPLE), wording(_WORDED)}
 
 
 @step(LEARNING)
 def sample_examples(state: LearnState, run: Run[LearnOptions]) -> Json:
-    """Keep some examples back at random, and choose varied ones from the rest."""
-    options, store = run.options, store_of(run)
+    """Keep some examples back at random unless there are dev rows, and choose varied others."""
+    options, store, dev = run.options, store_of(run), _dev_rows(state["dev"] or [], run)
+    scored = {wording(passage(row["text"], focus=row.get("focus"))) for row in dev}
     groups = {
-        label: list({wording(example.passage): example for example in examples}.values())
+        label: list(
+            {key: e for e in examples if (key := wording(e.passage)) not in scored}.values()
+        )
         for label, examples in store.by_label(Example, taxonomy_of(run)).items()
     }
     wanted = _labels_to_learn(state["labels"], groups, run)
     chosen: dict[str, list[Json]] = {}
-    held_out: list[Shown] = []
+    held_out = list(dev)
     for label, examples in groups.items():
         examples.sort(key=lambda example: digest(options.seed, example.id))
         # A row of each other label shows up patterns that are too wide.
-        count = min(options.held_out, len(examples) // 3 if label in wanted else 1)
+        count = min(0 if dev else options.held_out, len(examples) // 3 if label in wanted else 1)
         held_out += [as_shown(e, label) for e in examples[:count]]
         if label in wanted:
-            picked = varied(store, examples[count:], options.per_class, options.seed)
+            most = len(examples) if options.per_class == "all" else options.per_class
+            picked = varied(store, examples[count:], most, options.seed)
             chosen[label] = [example.model_dump(mode="json") for example in picked]
     return {"examples": {x: chosen[x] for x in wanted}, "held_out": held_out}
+
+
+def _dev_rows(rows: list[Json], run: Run[LearnOptions]) -> list[Shown]:
+    taxonomy = taxonomy_of(run)
+    found = [
+        Shown(text=row["text"], label=label, focus=row.get("focus") or [])
+        for row in rows
+        if (label := taxonomy.resolve(row["label"]) or taxonomy.covering(row["label"]))
+    ]
+    if rows and not found:
+        raise InputError(f"No dev row has a label of the {taxonomy.name} taxonomy. Give others.")
+    if strays := len(rows) - len(found):
+        run.warn(f"Dev rows left out, as their label isn't in the taxonomy: {strays:,}.")
+    return found
 
 
 def _labels_to_learn(
@@ -92,7 +115,11 @@ def explain(state: LearnState, run: Run[LearnOptions]) -> Json:
 def extract_patterns(state: LearnState, run: Run[LearnOptions]) -> Json:
     """Patterns from each cluster of a label. Each candidate but the first sees a random part."""
     options, store, taxonomy = run.options, store_of(run), taxonomy_of(run)
-    clusters = {label: kinds(store, es, options.seed) for label, es in state["examples"].items()}
+    prompt, sample, longest = _STYLES[options.pattern_style]
+    clusters = {
+        label: kinds(store, examples, options.seed) if options.cluster else [examples]
+        for label, examples in state["examples"].items()
+    }
     jobs = [
         (c, x, part) for c in range(options.candidates) for x in clusters for part in clusters[x]
     ]
@@ -104,19 +131,19 @@ def extract_patterns(state: LearnState, run: Run[LearnOptions]) -> Json:
             examples = draw.sample(examples, ceil(len(examples) * 2 / 3))
         shares = len(clusters[label])
         least, most = ceil(FEWEST_PATTERNS / shares), MOST_PATTERNS // shares
-        form = Form(before=_patterns(least, most))
+        form = Form(before=_patterns(least, most, longest))
         variables = {"label": taxonomy.label(label), "wanted": f"{least} to {most} patterns"}
-        variables |= {"sample": _SAMPLE, "reply_format": form.outline()}
+        variables |= {"sample": sample, "reply_format": form.outline()}
 
         def ask(shown: Sequence[Shown]) -> Answer:
-            question = side_question(run, "learning/extract_patterns", examples=shown, **variables)
-            return run.ask(question, form, length=32 + 80 * most)
+            question = side_question(run, prompt, examples=shown, **variables)
+            return run.ask(question, form, length=32 + longest // 3 * most)
 
         answer, ids = within_window(run, ask, [as_shown(e, label) for e in examples])
         texts = [text.strip() for text in answer.fields.get("patterns", ())]
         copies = {wording(text) for e in examples for text in (e.text, e.passage)}
         own = [text for text in texts if wording(text) not in copies | _ECHOES]
-        return [written_by(run, label, text, ids) for text in own if _is_whole(text)]
+        return [written_by(run, label, text, ids) for text in own if _is_whole(text, longest)]
 
     found = list(zip(jobs, in_parallel("extracting patterns", extract, jobs), strict=True))
     sets = [
@@ -159,13 +186,13 @@ def _distinct(by_cluster: list[list[Json]]) -> list[Json]:
     return list(first.values())[:MOST_PATTERNS]
 
 
-def _is_whole(pattern: str) -> bool:
-    was_cut = len(pattern) >= _LONGEST_PATTERN and pattern.endswith("…")
+def _is_whole(pattern: str, longest: int) -> bool:
+    was_cut = len(pattern) >= longest and pattern.endswith("…")
     return not was_cut and any(character.isalpha() for character in pattern)
 
 
 @cache
-def _patterns(least: int, most: int) -> type[BaseModel]:
-    item: Json = {"type": "string", "description": _HINT, "maxLength": _LONGEST_PATTERN}
+def _patterns(least: int, most: int, longest: int) -> type[BaseModel]:
+    item: Json = {"type": "string", "description": _HINT, "maxLength": longest}
     listed: Json = {"items": item, "minItems": least, "maxItems": most}
     return create_model("Patterns", patterns=(list[str], Field(json_schema_extra=listed)))

@@ -84,16 +84,17 @@ def summarize(state: LearnState, run: Run[LearnOptions]) -> Json:
 @step(LEARNING, needs=("patterns", "mistakes"))
 def write_guidelines(state: LearnState, run: Run[LearnOptions]) -> Json:
     taxonomy = taxonomy_of(run)
+    most, length = (None, 640) if run.options.guideline_style == "full" else (_MOST_MISTAKES, 144)
 
     def guide(label: str) -> Json | None:
         mistakes: list[Any] = [
             {**row, "given": taxonomy.label(given).name, "right": taxonomy.label(right).name}
             for row in state["mistakes"]
             if label in (given := row["given"], right := row["label"])
-        ][:_MOST_MISTAKES]
+        ][:most]
         patterns = [each["text"] for each in state["patterns"] if each["label"] == label]
         prompt = "learning/write_guidelines"
-        return _written(run, prompt, label, mistakes, length=144, patterns=patterns)
+        return _written(run, prompt, label, mistakes, length=length, patterns=patterns)
 
     found = in_parallel("writing guidelines", guide, _labels_learned(state))
     return {"guidelines": list(filter(None, found))}

@@ -4,7 +4,7 @@ from ...retrieval import Example
 from ...schemas.learning import LearnInput, LearnOptions, LearnResult
 from ...schemas.outputs import CandidateDict, LearnedDict
 from ...schemas.results import Status
-from ...schemas.state.base import State
+from ...schemas.state.base import Json, State
 from ...schemas.state.tasks import Shown
 from ...schemas.taxonomy import Taxonomy, load_taxonomy
 from ..core.run import Run
@@ -19,6 +19,7 @@ class Mistake(Shown):
 
 class LearnState(State):
     labels: list[str] | None
+    dev: list[Json] | None
     status: Status | None
     # By label, the examples to learn from, and those that the candidates are scored on.
     examples: dict[str, list[Example]]

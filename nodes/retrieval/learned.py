@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count, zip_longest
 from typing import TypeVar
 
+from ...classifiers.templates import templates_of
 from ...retrieval import Definition, ExampleStore, Guideline, Pattern
-from ...schemas.options.store import LearnedOptions
+from ...schemas.options.store import LearnedOptions, PatternsOptions
 from ...schemas.state.base import Json
 from ...schemas.state.tasks import FallacyState
 from ...schemas.taxonomy import NO_FALLACY, Taxonomy
@@ -33,7 +34,11 @@ class GuidelinesState(FallacyState):
 
 
 @step()
-def load_patterns(state: PatternsState, run: Run[LearnedOptions]) -> Json:
+def load_patterns(state: PatternsState, run: Run[PatternsOptions]) -> Json:
+    if run.options.fixed_templates:
+        fixed = templates_of(run.options.taxonomy)
+        written = {x: [Pattern(label=t.label, text=t.text) for t in fixed[x]] for x in fixed}
+        return {"patterns": {label: _chosen(label, written[label]) for label in written}}
     return {"patterns": learned(store_of(run), Pattern, run.options.taxonomy, run.warn)}
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ...schemas.errors import ModelError
 from ..store.records import digest
 from .layers import MIDDLE_LAYERS, MiddleLayers
+from .syntax import SYNTAX, SyntaxGraph, load_parser
 
 Vectors = NDArray[np.float32]
 Loaded = TypeVar("Loaded")
@@ -67,6 +68,9 @@ def _hashed(text: str) -> Vectors:
 
 @lru_cache(maxsize=3)
 def _embedder(name: str, identity: str) -> Any:
+    if name == SYNTAX:
+        parser, layers = load_parser(), _embedder(MIDDLE_LAYERS, digest(MIDDLE_LAYERS))
+        return SyntaxGraph(parser, layers.word_states)
     if name == MIDDLE_LAYERS:
         return _load(name, lambda how: MiddleLayers(local_files_only=how["local_files_only"]))
     from langchain_huggingface import HuggingFaceEmbeddings

@@ -3,7 +3,7 @@
 A sentence embedder is trained to keep the topic, and a fallacy is not a topic.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,11 +43,30 @@ class MiddleLayers:
 
     def embed_documents(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row for each text, of which the first 512 tokens are read."""
+        tokens = self._tokenizer(list(texts), truncation=True, max_length=_MOST_TOKENS)["input_ids"]
+        rows = np.zeros((len(texts), self._encoder.config.hidden_size), dtype=np.float32)
+        for batch, states, real in self._batches(tokens):
+            rows[batch] = ((states * real).sum(1) / real.sum(1)).numpy()
+        return rows
+
+    def word_states(self, texts: list[list[str]]) -> list[NDArray[np.float32]]:
+        """For each list of words, a row for each word that begins within the first 512 tokens."""
+        spaced = [[f" {word}" for word in words] for words in texts]
+        tokens = self._tokenizer(
+            spaced, is_split_into_words=True, truncation=True, max_length=_MOST_TOKENS
+        )
+        found: dict[int, NDArray[np.float32]] = {}
+        for batch, states, _ in self._batches(tokens["input_ids"]):
+            for at, rows in zip(batch, states.numpy(), strict=True):
+                words = tokens.word_ids(at)
+                found[at] = rows[[words.index(word) for word in sorted(set(words) - {None})]]
+        return [found[at] for at in range(len(texts))]
+
+    def _batches(self, tokens: list[list[int]]) -> Iterator[tuple[list[int], Any, Any]]:
+        """Texts of like length: their places, their tokens' states, and which aren't padding."""
         import torch
 
-        tokens = self._tokenizer(list(texts), truncation=True, max_length=_MOST_TOKENS)["input_ids"]
-        waiting = sorted(range(len(texts)), key=lambda at: -len(tokens[at]))
-        rows = np.zeros((len(texts), self._encoder.config.hidden_size), dtype=np.float32)
+        waiting = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
         while waiting:
             size = _TOKENS_A_BATCH // len(tokens[waiting[0]])
             batch, waiting = waiting[:size], waiting[size:]
@@ -56,7 +75,5 @@ class MiddleLayers:
             )
             with torch.inference_mode():
                 layers = self._encoder(**padded, output_hidden_states=True).hidden_states
-                real = padded["attention_mask"].unsqueeze(-1)
                 mean = torch.stack(layers[_FIRST:]).mean(0)
-                rows[batch] = ((mean * real).sum(1) / real.sum(1)).numpy()
-        return rows
+            yield batch, mean, padded["attention_mask"].unsqueeze(-1)

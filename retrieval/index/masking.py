@@ -36,7 +36,7 @@ def mask(text: str) -> str:
     run: list[str] = []
     count = 0
     for token in [*_TOKEN.findall(text.casefold().replace("’", "'")), ""]:
-        if _is_content(token):
+        if is_content(token):
             run.append(_stem(token))
             continue
         if run:
@@ -52,7 +52,13 @@ def mask(text: str) -> str:
     return " ".join(pieces).strip()
 
 
-def _is_content(token: str) -> bool:
+def content_stems(text: str) -> set[str]:
+    """What a lower-case text is about."""
+    return {_stem(token) for token in _TOKEN.findall(text) if is_content(token)}
+
+
+def is_content(token: str) -> bool:
+    """Whether a lower-case token carries subject matter."""
     return token[:1].isalnum() and token.split("'")[0] not in KEPT and not token.endswith("n't")
 
 

@@ -1,7 +1,7 @@
 """Every look-up in a store. Chroma says which records, and the store's file gives their words."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, get_args
@@ -12,6 +12,7 @@ from ...schemas.taxonomy import Taxonomy
 from ..index.collections import open_index
 from ..index.embedders import identity, rerank
 from ..index.masking import mask
+from ..index.syntax import SYNTAX
 from ..index.vectors import embed_query
 from .files import Contents
 from .records import Example, Kind, Pattern, wording
@@ -67,6 +68,8 @@ class Search:
         stored = self.contents.examples
         if retriever == "masked":
             return self._nearest("masked", mask(query), stored, count, hidden)
+        if retriever == "syntax":
+            return replace(self, embedder=SYNTAX)._nearest("examples", query, stored, count, hidden)
         if retriever == "embedding":
             return self._nearest("examples", query, stored, count, hidden)
         shortlist = self._nearest("examples", query, stored, max(SHORTLIST, count), hidden)

@@ -160,6 +160,14 @@ class FallacyOptions(ClassifyOptions):
         default="general",
         description="The kind of text. It names the input in the prompts and sets the warm-up.",
     )
+    inline_focus: bool = Field(
+        default=False, description="Mark the focus inside the text, instead of quoting it apart."
+    )
+    free_answers: bool = Field(
+        default=False,
+        description="Don't hold the model to the labels, or ask again. An answer outside the list "
+        "is then 'unparsed', and there are no probabilities.",
+    )
 
 
 class StanceOptions(ClassifyOptions):
@@ -167,4 +175,8 @@ class StanceOptions(ClassifyOptions):
 
     allow_no_argument: bool = Field(
         default=True, description="Offer 'no_argument' as a label. Turn it off for two-way data."
+    )
+    bare_claims: bool = Field(
+        default=True,
+        description="Tell the model that a bare claim counts as an argument. The paper doesn't.",
     )

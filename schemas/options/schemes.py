@@ -11,9 +11,12 @@ from .base import (
     ClassifyOptions,
     FallacyOptions,
     ModelOption,
+    Options,
     StanceLabel,
     StanceOptions,
     StancePrompt,
+    TaxonomyOption,
+    taxonomy_field,
 )
 
 
@@ -35,6 +38,11 @@ class GuidedOptions(FallacyOptions):
         description="'small' is up to 14 billion parameters. 'auto' reads the size from the "
         "model's name, and else takes an hf: model as small and any other as large.",
     )
+
+
+class TemplatesOptions(Options):
+    taxonomy: TaxonomyOption = taxonomy_field()
+    explain: bool = Field(default=False, description="Also give the grounds for the label.")
 
 
 class DirectStanceOptions(StanceOptions):

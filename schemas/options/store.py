@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from ..home import is_name
 from .base import FallacyOptions, Options, StanceOptions, sampling_top_k_field
 
-Retriever = Literal["embedding", "cross_encoder", "masked"]
+Retriever = Literal["embedding", "cross_encoder", "masked", "syntax"]
 
 
 def _named(store: str | None) -> str | None:
@@ -36,7 +36,8 @@ class RetrievalOptions(ExampleOptions):
     retriever: Retriever = Field(
         default="embedding",
         description="embedding: nearest by cosine. cross_encoder: a shortlist of those, reranked. "
-        "masked: nearest in form, with content words replaced.",
+        "masked: nearest in form, with content words replaced. syntax: nearest in grammar, "
+        "by the dependency tree.",
     )
 
 
@@ -51,7 +52,14 @@ class LearnedOptions(StoreOptions, FallacyOptions):
     pass
 
 
-class PatternMatchOptions(LearnedOptions):
+class PatternsOptions(LearnedOptions):
+    fixed_templates: bool = Field(
+        default=False,
+        description="Show the templates of fallacy_templates in place of the store's patterns.",
+    )
+
+
+class PatternMatchOptions(PatternsOptions):
     top_k: int = Field(default=1, ge=1, le=5, description="How many patterns the model ranks.")  # pyright: ignore[reportIncompatibleVariableOverride]
     sampling_top_k: int | None = sampling_top_k_field()
 
@@ -69,7 +77,7 @@ class DynamicOptions(RetrievalOptions, FallacyOptions):
     example_explanations: bool = _explanations(False)
 
 
-class DynamicPatternsOptions(DynamicOptions):
+class DynamicPatternsOptions(DynamicOptions, PatternsOptions):
     example_explanations: bool = _explanations(True)
 
 

@@ -1,18 +1,23 @@
 import json
 import re
+import sys
+from pathlib import Path
 
 import pytest
 from pytest import approx
 
+from rhetograph import training
 from rhetograph.evals.datasets.catalogue import SOURCES
 from rhetograph.evals.runs.trials import tasks_of
 from rhetograph.evals.suites.files import SUITES, load_suite
 from rhetograph.evals.suites.running import SuiteRun
+from rhetograph.evals.suites.settings import cell_options
 from rhetograph.graphs import catalogue
 from rhetograph.retrieval import Example, Pattern
 from rhetograph.schemas import InputError
 from support.fakes import obliging
 
+SPLITS = ["train", "train", "train", "dev", "test"]
 SUITE = """
 title = "Mine"
 data = ["a.csv", "b.csv"]
@@ -53,7 +58,7 @@ def suite_file(labelled, tmp_path, monkeypatch):
 def test_every_cell_of_a_papers_grid_is_a_valid_run(name):
     suite = load_suite(name)
     for entry in (entry for entry in suite.schemes if entry.graph):
-        catalogue[entry.graph].options.model_validate(suite.options | entry.options)
+        catalogue[entry.graph].options.model_validate(cell_options(suite, entry, {}))
         for key in entry.data or suite.data:
             dataset = suite.subsets[key].dataset if key in suite.subsets else key
             assert SOURCES[dataset].task in tasks_of(entry.graph)
@@ -112,7 +117,8 @@ def test_sets_that_users_must_bring_are_skipped_by_name(benchmarks, tmp_path):
 def test_patterns_are_learned_once_from_train_and_carried_to_other_data(benchmarks, tmp_path):
     learned_from = []
 
-    def learn(store):
+    def learn(store, **options):
+        assert (options["dev"], options["per_class"]) == ("logic", "all")
         learned_from.append({example.source for example in store.records(Example)})
         store.add([Pattern(label="ad_populum", text="[crowd] swears by [X]")])
 
@@ -122,3 +128,54 @@ def test_patterns_are_learned_once_from_train_and_carried_to_other_data(benchmar
     assert [row["data"] for row in ran["results"]] == ["logic", "reddit_shared", "elecdeb"]
     on_reddit = model.calls[1][-1].text
     assert "swears by" in on_reddit and "Appeal to nature" not in on_reddit
+
+
+def test_one_model_learns_and_another_classifies(cli, parrot, server, suite_file, labelled):
+    rows = [(f"Case {n} {{{{sunk_cost}}}}", "sunk_cost", s) for n, s in enumerate(SPLITS)]
+    labelled(rows, "text,label,split", "a.csv")
+    scheme = "[[schemes]]\nname = 'p'\ngraph = 'fallacy_patterns'\nlearn_from = 'a.csv'"
+    suite_file.write_text(f"title = 'T'\ndata = ['a.csv']\nlearning = {{ dev = true }}\n{scheme}")
+    teacher, judge = obliging({"one-sentence": {"patterns": ["[X] cost a lot."]}}), obliging()
+    suite, out = load_suite(suite_file), suite_file.parent / "out"
+    SuiteRun(suite, out, judge, training.learn, learning={"model": teacher}).run()
+    (judged,) = (call[-1].text for call in judge.calls)
+    assert "[X] cost a lot." in judged and "Case 4" in judged
+    taught = "".join(call[-1].text for call in teacher.calls)
+    assert "Case 3" in taught and "Case 4" not in taught
+
+    named = ("--learn", "model=openai:teacher", "--learn", "explanation_model=openai:explainer")
+    cli("eval", "--suite", suite_file, "--model", parrot, *named)
+    order = list(dict.fromkeys(request["model"] for request in server.requests))
+    assert order == ["explainer", "teacher", parrot.partition(":")[2]]
+
+
+def test_a_cell_that_is_older_than_the_suites_settings_goes_on(cli, parrot, server, suite_file):
+    command = ("eval", "--suite", suite_file, "--model", parrot, "--only", "plain", "--json")
+    out = Path(json.loads(cli(*command).out)["out"])
+    stored = json.loads((out / "plain-a.csv/run.json").read_text())
+    del stored["settings"]["options"]["top_p"]
+    (out / "plain-a.csv/run.json").write_text(json.dumps(stored))
+    suite_file.write_text(SUITE.replace("temperature = 0.5", "temperature = 1, top_p = 0.9"))
+    server.requests.clear()
+    assert "plain on a.csv is older" in cli(*command, "--only", "a.csv").out
+    assert server.requests == []
+    assert "top_p was not set" in cli(*command, "--only", "b.csv").err
+
+
+def test_a_cell_is_skipped_without_its_parser_and_needs_no_model(benchmarks, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "spacy", None)
+    narrowed = {"only": ["dynamic_syntax", "templates_alone"], "options": {"temperature": 1}}
+    ran = SuiteRun(load_suite("patterns"), tmp_path, obliging(), print, limit=5, **narrowed).run()
+    assert [row["scheme"] for row in ran["results"]] == ["templates_alone"]
+    assert any("dynamic_syntax was skipped" in w and "spacy download" in w for w in ran["warnings"])
+
+
+def test_the_stance_suite_reads_the_papers_three_portals(tmp_path, monkeypatch):
+    (tmp_path / "argsme").mkdir()
+    for portal in ("debateorg", "debatepedia", "debatewise", "idebate"):
+        argument = {"conclusion": "Tea is good", "premises": [{"text": portal, "stance": "PRO"}]}
+        (tmp_path / f"argsme/{portal}.json").write_text(json.dumps({"arguments": [argument]}))
+    monkeypatch.setenv("RHETOGRAPH_DATA", str(tmp_path))
+    model = obliging()
+    SuiteRun(load_suite("stance"), tmp_path / "out", model, print, only=["p1", "argsme"]).run()
+    assert len(model.calls) == 3 and not any("debateorg" in call[-1].text for call in model.calls)

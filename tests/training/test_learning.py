@@ -206,3 +206,37 @@ def test_ctrl_c_does_not_wait_for_the_calls_in_flight(store, server):
         finally:
             over.set()
             child.kill()
+
+
+PAPERS = {"per_class": "all", "cluster": False, "pattern_style": "structural"}
+PAPERS |= {"show_definitions": False, "guideline_style": "full"}
+
+
+def test_conversation_in_the_papers_setting_is_as_in_its_snapshot(store, three, snapshot):
+    store.add(Pattern(label=label, text=f"An earlier pattern of {label}.") for label in three.ids)
+    model = teacher({"structural pattern": {"patterns": THREE}})
+    graph = build("learn_patterns", model=model, example_store=store, taxonomy=three, **PAPERS)
+    given = {"labels": ["ad_populum"], "dev": [{"text": "Tea or ruin.", "label": "False dilemma"}]}
+    result = graph.invoke(given, context={"candidates": 1, "transcript": True})
+    steps = list(dict.fromkeys(each["step"] for each in result["transcript"]))
+    result["transcript"].sort(key=lambda r: (steps.index(r["step"]), r["messages"][-1]["content"]))
+    snapshot("learn_patterns_paper", conversation(result))
+    assert result["candidates"] == [{"rows": 1, "correct": 0, "kept": True}]
+
+
+def test_all_examples_are_read_at_once_and_only_dev_rows_choose(tmp_path):
+    store = ExampleStore("large")
+    store.add(Example(text=f"Crowd {n} likes it.", label="ad_populum") for n in range(120))
+    rows = ["Crowd 7 likes it.,dev", "Fresh.,dev", "Both.,dev", "Both.,test", "Unseen.,test"]
+    (dev := tmp_path / "rows.csv").write_text(
+        "label,text,split\n" + "".join(f"bandwagon,{row}\n" for row in rows)
+    )
+    model = teacher({"structural pattern": {"patterns": THREE}})
+    result = learn(store, model=model, dev=dev, candidates=1, **PAPERS)
+    (extracting,) = prompts(model, "structural pattern")
+    assert len(shown(extracting)) == 119 and "Crowd 7 likes it." not in shown(extracting)
+    assert result["candidates"] == [{"rows": 2, "correct": 2, "kept": True}]
+    assert "1 dev rows of rows.csv are test rows too" in result["warnings"][0]
+    dev.write_text("label,text,split\nbandwagon,Unseen.,test\n")
+    with pytest.raises(InputError, match="no dev split"):
+        learn(store, model=model, dev=dev)
