@@ -23,11 +23,15 @@ Row = Sequence[Any]
 def slim_rows(records: Callable[[], Iterable[Record]], layout: formats.Layout) -> Iterator[Row]:
     """The header, then a row for each record. A probability that wasn't given is left empty."""
     labels = sorted({label for each in records() for label in each.get("probabilities") or ()})
-    ours = [*layout["result"], *(f"p_{label}" for label in labels)]
+    keys = layout["result"]
+    if "label" in keys and "labels" in keys:
+        several = any(each.get("labels") is not None for each in records())
+        keys = [key for key in keys if key != ("label" if several else "labels")]
+    ours = [*keys, *(f"p_{label}" for label in labels)]
     yield [*formats.apart_from(ours, layout["input"]), *ours]
     for record in records():
         theirs = (formats.as_text(record["input"].get(name)) for name in layout["input"])
-        results = (record.get(key) for key in layout["result"])
+        results = (record.get(key) for key in keys)
         yield [
             *theirs,
             *("; ".join(each) if isinstance(each, list) else each for each in results),

@@ -15,8 +15,8 @@ def summarize(run: StoredRun, stopped: str | None) -> dict[str, Any]:
     first_rows: dict[str, int] = {}
     for record in run:
         statuses[record["status"]] += 1
-        if record.get("label"):
-            labels[str(record["label"])] += 1
+        given = [record["label"]] if record.get("label") else record.get("labels")
+        labels.update(map(str, given or ()))
         cause = record.get("error")
         if cause and (cause in causes or len(causes) < _CAUSES_SHOWN):
             causes[cause] += 1
