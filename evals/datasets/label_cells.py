@@ -45,11 +45,12 @@ def read_labels(
     if len(chosen) == 1 and (generic or not _is_flag(rows, first)):
         return _named([row.get(first) for row in rows]), chosen
     for column in chosen:
-        if odd := next((v for row in rows if (v := _flag(row, column)) not in _YES | _NO), None):
-            raise InputError(
-                f"Several label columns must each hold 0 and 1, and {column!r} holds {odd[:40]!r}. "
-                "Name a single column of labels, or mend that cell."
-            )
+        for number, row in enumerate(rows, 1):
+            if (odd := _flag(row, column)) not in _YES | _NO:
+                raise InputError(
+                    f"The label columns must each hold 0 and 1, and {column!r} holds {odd[:40]!r} "
+                    f"in row {number}. Mend that cell, or name the columns with --label-column."
+                )
     return _flagged(rows, chosen), chosen
 
 
@@ -105,8 +106,10 @@ def _flag(row: Cells, column: str) -> str:
 
 
 def _is_flag(rows: Sequence[Cells], column: str) -> bool:
-    values = {_flag(row, column) for row in rows}
-    return values <= _YES | _NO and bool(values & _YES)
+    """A stray cell doesn't count, so that it is reported and its column isn't just passed over."""
+    values = [_flag(row, column) for row in rows]
+    strays = sum(value not in _YES | _NO for value in values)
+    return strays <= max(len(values) > 4, len(values) // 50) and not _YES.isdisjoint(values)
 
 
 def _flagged(rows: Sequence[Cells], columns: list[str]) -> list[Labelled | None]:

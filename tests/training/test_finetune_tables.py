@@ -80,6 +80,7 @@ def test_the_task_is_told_from_the_labels(table, text, options, head):
     [
         ("text,mood,who\na,glad,p", {}, "mood.*--label-column"),
         ("text,x,y\na,1,maybe", {"label_columns": ["x", "y"]}, "'y' holds 'maybe'"),
+        ("text,x,y\n" + "a,1,0\nb,0,1\n" * 3 + "c,1,?", {}, "'y' holds '.' in row 7"),
         ("text,label\na,\nb,", {}, "no row to train on"),
         ("text,label,split\na,x,train\nb,y,dve", {}, "dve"),
     ],

@@ -155,8 +155,8 @@ class HeadsLearner:
     def _prior(self, head: Head, width: int) -> tuple[Tensor, Tensor]:
         """An entailment model's own head, which knows much about stance already, or else zeros."""
         own = self._network.classifier
-        rows = entailment_rows(self._network.model.config) if own is not None else None
-        if rows is None:
+        rows = entailment_rows(self._network.model.config)
+        if own is None or rows is None:
             return torch.zeros(len(head.labels), width), torch.zeros(len(head.labels))
         weight, bias = (t.cpu()[[rows[x] for x in head.labels]] for t in (own.weight, own.bias))
         return weight * self._spread, bias + weight @ self._centre

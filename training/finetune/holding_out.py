@@ -22,7 +22,7 @@ class _Likeness:
     def __init__(self, rows: Sequence[Row]) -> None:
         from sklearn.feature_extraction.text import CountVectorizer
 
-        vectorizer: Any = CountVectorizer(token_pattern=r"\w+", binary=True, dtype=np.int32)
+        vectorizer: Any = CountVectorizer(token_pattern=r"\w+", binary=True)
         # It refuses to have no word at all.
         self._words: Any = vectorizer.fit_transform([*(row.text for row in rows), "_"])[:-1]
         self._by_word: Any = self._words.T.tocsr()

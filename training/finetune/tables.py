@@ -1,5 +1,6 @@
 """A user's table as training rows, in any format that `batch` reads."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,7 +115,7 @@ def read_table(path: Path, options: TableOptions) -> Rows:
 
 def _number(cell: str, place: str) -> float:
     try:
-        return float(cell)
+        return float(re.sub(r"^(\d+),(\d{1,2})$", r"\1.\2", cell))
     except ValueError:
         raise InputError(
             f"{place} has the weight {cell[:40]!r}. Give a number, or rename that column."
