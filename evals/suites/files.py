@@ -26,6 +26,14 @@ class Subset(_Strict):
     where: dict[str, tuple[str, ...] | str] = {}
 
 
+class Training(_Strict):
+    """How the weights of an encoder graph are made."""
+
+    recipe: str = "default"
+    data: tuple[str, ...] = Field(default=(), description="By default, each set that is scored.")
+    settings: dict[str, Any] = Field(default={}, description="Further keywords of `train`.")
+
+
 class Entry(_Strict):
     """A line of the grid: a graph with its options, or the mean of earlier lines."""
 
@@ -36,6 +44,7 @@ class Entry(_Strict):
     data: tuple[str, ...] = Field(default=(), description="By default, the suite's.")
     repeats: int | None = Field(default=None, ge=1)
     learn_from: str | None = Field(default=None, description="Whose train split gives patterns.")
+    train: Training | None = None
     published: dict[str, dict[str, float]] = Field(default={}, description="By data, by model.")
 
 

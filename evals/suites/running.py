@@ -22,6 +22,7 @@ from ..scoring.bootstrap import interval
 from ..scoring.summary import nothing_to_score, save_json
 from .files import Entry, Subset, Suite
 from .settings import as_begun, cell_options, missing_extra
+from .trained import Trainer, weights_for
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class SuiteRun:
     """Options of `learn_patterns`, such as its `model`, over the suite's own."""
     running: Mapping[str, Any] = field(default_factory=dict[str, Any])
     """Further keywords of `evaluate`."""
+    train: Trainer | None = None
+    training: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    """Keywords of `train`, over the suite's own."""
     say: Callable[[str], None] = lambda _: None
 
     def run(self) -> dict[str, Any]:
@@ -59,7 +63,8 @@ class SuiteRun:
         # A fault in the last cell should show before the first one is paid for.
         for entry, key in cells:
             rows_for(entry.graph or "", data[key], self._options(entry))
-            build(entry.graph or "", model=self.model, **self._options(entry))
+            if not entry.train:
+                build(entry.graph or "", model=self.model, **self._options(entry))
             if entry.learn_from:
                 build("learn_patterns", **self._learning()[0])
         runs: dict[tuple[str, str], Evaluation] = {}
@@ -70,8 +75,14 @@ class SuiteRun:
         warnings += dict.fromkeys(note for run in runs.values() for note in run.setup.notes)
         failures = {cell: nothing_to_score(run.answers) for cell, run in runs.items()}
         warnings += [f"{name} on {key}: {why}" for (name, key), why in failures.items() if why]
-        if self.limit or self.split or self.repeats or self.options:
+        if self.limit or self.split or self.repeats or self.options or self.training:
             warnings.append("The rows or settings aren't the paper's, so compare with care.")
+        ran = {name for name, _ in runs}
+        idle = [e.name for e in self.suite.schemes if e.train and e.name not in ran]
+        if idle and not self.only:
+            warnings.append(
+                f"These train weights, and run when --only names them: {', '.join(idle)}."
+            )
         summary = {
             "format": FORMAT,
             "title": self.suite.title,
@@ -90,7 +101,9 @@ class SuiteRun:
         keys = {key for _, key in cells}
         for name in set(self.only) - schemes.keys() - keys:
             raise unknown("scheme or data set of this suite", name, [*schemes, *keys])
-        wanted = {part for name in self.only for part in schemes.get(name, ())} or schemes
+        # Training a paper's baseline takes hours, and has nothing to do with the model under test.
+        usual = {e.name for e in suite.schemes if not e.train} or schemes
+        wanted = {part for name in self.only for part in schemes.get(name, ())} or usual
         cells = [c for c in cells if c[0].name in wanted and c[1] in (keys & {*self.only} or keys)]
         if not cells:
             raise InputError("The suite doesn't run those schemes on that data. Drop an --only.")
@@ -119,6 +132,8 @@ class SuiteRun:
         return data, skipped
 
     def _options(self, entry: Entry) -> dict[str, Any]:
+        if entry.train:  # What all schemes share is meant for a language model.
+            return entry.options
         return cell_options(self.suite, entry, self.options)
 
     def _learning(self) -> tuple[dict[str, Any], bool]:
@@ -154,6 +169,9 @@ class SuiteRun:
         anew = self.running.get("overwrite")
         if (options := wanted if anew else as_begun(wanted, folder, self.options)) != wanted:
             warnings.append(f"{entry.name} on {key} is older than some of the suite's settings.")
+        if entry.train and self.train:
+            name = weights_for(entry.train, key, self.training, self.seed, self.train)
+            options = options | {"weights": name}
         summary = evaluate(
             entry.graph or "",
             rows,
@@ -177,8 +195,9 @@ def _results(suite: Suite, runs: Mapping[tuple[str, str], Evaluation]) -> Iterat
     for entry in suite.schemes:
         parts = entry.mean_of or (entry.name,)
         views = {key: ([key], {}) for key in entry.data or suite.data}
-        if not entry.data:
-            views |= {pool: (list(suite.data), where) for pool, where in suite.pools.items()}
+        for pool, where in suite.pools.items():
+            if not entry.data or pool in entry.published:
+                views[pool] = (list(entry.data or suite.data), where)
         for view, (keys, where) in views.items():
             if not all((part, key) in runs for part in parts for key in keys):
                 continue

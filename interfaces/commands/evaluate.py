@@ -9,7 +9,7 @@ import typer
 from ...schemas.errors import InputError, RhetographError
 from ...schemas.home import data_folder
 from ..reports.score_sections import suite_sections
-from ..terminal.console import err, plain, print_json, print_warnings
+from ..terminal.console import err, plain, print_json, print_warnings, showing_progress
 from ..terminal.interrupts import stopping_cleanly
 from ..terminal.scores import print_run, print_sections
 from .flags import (
@@ -75,6 +75,12 @@ def evaluate(
             "--learn", "How a suite learns patterns, as in model=NAME. Repeatable.", "OPTION=VALUE"
         ),
     ] = None,
+    train: Annotated[
+        _Texts,
+        flag(
+            "--train", "For a suite's trained baselines: base, limit, epochs or rate.", "KEY=VALUE"
+        ),
+    ] = None,
     rescore: Annotated[Path | None, flag("--rescore", "Score a stored run again.", "DIR")] = None,
     concurrency: ConcurrencyFlag = None,
     max_cost: MaxCostFlag = None,
@@ -108,12 +114,13 @@ def evaluate(
         _refuse("--suite", one_run | {"--by": by})
         grid = sample | {"only": only or (), "repeats": repeats, "max_cost": max_cost}
         grid["learning"] = named_values(learn, "--learn takes OPTION=VALUE")
+        grid["training"] = _training(train)
         _report_suite(_run_suite(suite, out, options, running, grid), as_json)
     elif graph and dataset:
         from ... import evals
         from ...evals.runs.trials import rows_for
 
-        _refuse("a single run", {"--only": only, "--learn": learn})
+        _refuse("a single run", {"--only": only, "--learn": learn, "--train": train})
         running |= runner_keywords(graph, options)
         rows = rows_for(graph, dataset, running["graph_options"], **sample, **loading)
         rows = rows.on_subject(subject) if subject else rows
@@ -123,6 +130,17 @@ def evaluate(
         _report_run(ran, as_json)
     else:
         raise InputError("Give GRAPH and DATASET, or --suite NAME, or --rescore DIR.")
+
+
+def _training(pairs: _Texts) -> dict[str, Any]:
+    usage = "--train takes base=REPO, limit=ROWS, epochs=N or rate=X"
+    values = named_values(pairs, usage)
+    for key, value in values.items():
+        if key in ("limit", "epochs") and str(value).isdecimal():
+            values[key] = int(value)
+        elif key not in ("base", "rate"):
+            raise InputError(f"{usage}, not {key}={value}.")
+    return values
 
 
 def _conditions(where: _Texts) -> dict[str, list[str]]:
@@ -160,11 +178,18 @@ def _run_suite(
     suite, model = load_suite(name), options.pop("model", None) or default_model()
     rows = [grid[k] for k in ("split", "limit", "seed", "repeats")]
     key = digest([model, options, rows, *filter(None, [grid["learning"]])])
+    key = digest([key, grid["training"]]) if grid["training"] else key
+
+    def train(*arguments: Any, **keywords: Any) -> None:
+        with showing_progress():
+            print_warnings(training.train(*arguments, **keywords)["warnings"])
+
     suite_run = SuiteRun(
         suite,
         out=(out or data_folder("runs") / f"{Path(name).stem}-{key[:8]}").expanduser(),
         model=model,
         learn=partial(training.learn, progress=True),
+        train=train,
         options=options,
         running=running,
         say=lambda words: err.print(plain(words)),
