@@ -1,4 +1,5 @@
 import json
+import random
 import re
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 from pytest import approx
 
 from rhetograph import training
+from rhetograph.classifiers.encoder import weights_names
 from rhetograph.evals.datasets.catalogue import SOURCES
 from rhetograph.evals.runs.trials import tasks_of
 from rhetograph.evals.suites.files import SUITES, load_suite
@@ -15,6 +17,7 @@ from rhetograph.evals.suites.settings import cell_options
 from rhetograph.graphs import catalogue
 from rhetograph.retrieval import Example, Pattern
 from rhetograph.schemas import InputError
+from support.encoders import make_base, sentence
 from support.fakes import obliging
 
 SPLITS = ["train", "train", "train", "dev", "test"]
@@ -58,7 +61,8 @@ def suite_file(labelled, tmp_path, monkeypatch):
 def test_every_cell_of_a_papers_grid_is_a_valid_run(name):
     suite = load_suite(name)
     for entry in (entry for entry in suite.schemes if entry.graph):
-        catalogue[entry.graph].options.model_validate(cell_options(suite, entry, {}))
+        options = entry.options if entry.train else cell_options(suite, entry, {})
+        catalogue[entry.graph].options.model_validate(options)
         for key in entry.data or suite.data:
             dataset = suite.subsets[key].dataset if key in suite.subsets else key
             assert SOURCES[dataset].task in tasks_of(entry.graph)
@@ -93,6 +97,24 @@ def test_only_narrows_the_grid_and_no_pool_is_scored_in_part(cli, parrot, suite_
     narrowed = ["--only", "plain", "--only", "b.csv", "--json"]
     summary = json.loads(cli("eval", "--suite", suite_file, "--model", parrot, *narrowed).out)
     assert [(row["scheme"], row["data"]) for row in summary["results"]] == [("plain", "b.csv")]
+
+
+@pytest.mark.slow
+def test_a_baseline_is_trained_when_it_is_named_and_only_once(cli, parrot, labelled, suite_file):
+    chance, labels = random.Random(0), {"fruit": "straw_man", "tool": "ad_hominem"}
+    labelled([(sentence(chance, cue), labels[cue]) for cue in [*labels] * 15], name="taught.csv")
+    suite_file.write_text(
+        SUITE + '[[schemes]]\nname = "tuned"\ngraph = "fallacy_encoder"\n'
+        'train = { recipe = "head", data = ["taught.csv"] }\n'
+    )
+    command = ["eval", "--suite", suite_file, "--model", parrot, "--json"]
+    assert any("names them: tuned" in each for each in json.loads(cli(*command).out)["warnings"])
+
+    base = make_base(suite_file.parent / "base")
+    summary = json.loads(cli(*command, "--only", "tuned", "--train", f"base={base}").out)
+    assert [row["data"] for row in summary["results"]][:2] == ["a.csv", "b.csv"]
+    assert len([name for name in weights_names() if name.startswith("suite-")]) == 1
+    assert cli(*command, "--train", "colour=1").code == 2
 
 
 def test_a_fault_in_a_late_cell_costs_nothing(cli, parrot, server, suite_file):
