@@ -15,8 +15,12 @@ from ..models.loading import default_model, open_model
 from ..models.prices import cost_of
 from ..nodes.core.encoders import weights_in
 from ..nodes.core.prompting import override_folders, overriding_files
+from ..retrieval.library.library import Library
+from ..retrieval.sources.opening import open_sources
 from ..retrieval.store.example_store import open_store
+from ..schemas.claims import CLAIMS_WEIGHTS
 from ..schemas.errors import InputError
+from ..schemas.evidence import ONLINE_SOURCES
 from ..schemas.options.encoder import RHETORIC_WEIGHTS
 from ..schemas.results import Usage
 from ..schemas.taxonomy import Taxonomy, load_taxonomy
@@ -50,7 +54,8 @@ class Plan:
     @property
     def in_process(self) -> bool:
         """Whether a model's weights are loaded where the rows run."""
-        return self.weights is not None or any(name.startswith("hf:") for name in self.models)
+        encodes = self.weights is not None or self.job.graph == "verify"
+        return encodes or any(name.startswith("hf:") for name in self.models)
 
     @property
     def unpriced(self) -> list[str]:
@@ -73,12 +78,13 @@ def make_plan(job: BatchJob) -> Plan:
     options, weights = dict(chosen), weights_in(chosen, resources)
     on_model = None
     if (engine := options.pop("engine", None)) == "encoder":
-        weights = find_weights(RHETORIC_WEIGHTS)
+        shipped = {"check": RHETORIC_WEIGHTS, "claims": CLAIMS_WEIGHTS}.get(job.graph)
+        weights = find_weights(shipped) if shipped else None
         # The model is named below for the other machines, and that mustn't change the engine.
         job = replace(job, options=given | {"engine": engine})
-        if given.get("engine", "auto") == "auto":
+        if given.get("engine", "auto") == "auto" and job.graph == "check":
             on_model = replace(job, options=given | {"engine": "model"})
-        unused = {"store", *([] if options["model_reasons"] else ["model"])}
+        unused = {"store", *([] if options.get("model_reasons") else ["model"])}
         options = {name: value for name, value in options.items() if name not in unused}
     at_default = frozenset(
         name
@@ -89,6 +95,11 @@ def make_plan(job: BatchJob) -> Plan:
     if weights:
         # The name alone would let a run go on with weights that were trained anew.
         options["weights"] = f"{weights.name} ({weights.id[:8]})"
+    if options.get("evidence"):
+        # So would the name of a library whose documents have changed.
+        options["evidence"] = [_evidence(name) for name in options["evidence"]]
+    if resources.sources:
+        options["sources"] = [source.name for source in open_sources((), resources.sources)]
     models: list[str] = []
     if "model" in options:
         del options["model"]
@@ -117,6 +128,10 @@ def make_plan(job: BatchJob) -> Plan:
 
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:8]
+
+
+def _evidence(name: str) -> str:
+    return name if name in ONLINE_SOURCES else f"{name} ({Library(name).revision[:8]})"
 
 
 def _store(given: Any) -> str:

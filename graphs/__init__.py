@@ -3,6 +3,7 @@
 from . import (
     assistant,
     check,
+    claims,
     disinformation,
     encoders,
     fallacy,
@@ -19,5 +20,16 @@ from .tools import as_tool, get_tools
 
 __all__ = ["Scheme", "as_node", "as_tool", "build", "catalogue", "get_tools"]
 
-_FILES = (fallacy, stance, patterns, fused, persuasion, disinformation, encoders, check, assistant)
+_FILES = (
+    fallacy,
+    stance,
+    patterns,
+    fused,
+    persuasion,
+    disinformation,
+    encoders,
+    claims,
+    check,
+    assistant,
+)
 catalogue.built_in.update((each.name, each) for module in _FILES for each in module.SCHEMES)

@@ -92,6 +92,14 @@ def build(
 ) -> Graph[outputs.ClassifyOutput]: ...
 @overload
 def build(
+    name: Literal["claims"], *, model: Model = None, **options: Any
+) -> Graph[outputs.ClaimsOutput]: ...
+@overload
+def build(
+    name: Literal["verify"], *, model: Model = None, **options: Any
+) -> Graph[outputs.VerifyOutput]: ...
+@overload
+def build(
     name: Literal["check"], *, model: Model = None, **options: Any
 ) -> Graph[outputs.CheckOutput]: ...
 @overload
@@ -118,7 +126,8 @@ def build(
     call. A graph that asks no model ignores `model`, and one that uses no store ignores
     `example_store`. Here, and not in a context, `taxonomy` may be a TOML file, `weights` a folder,
     `prompts` a folder of prompt files that replace ours, `store` a LangGraph store, and for the
-    assistant `middleware` a list of LangChain's.
+    assistant `middleware` a list of LangChain's. `sources` adds LangChain retrievers to the
+    `evidence`.
 
     Raises `InputError` for an unknown graph, model or option, and suggests the nearest.
     """

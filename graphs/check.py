@@ -7,6 +7,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
+from ..nodes.check.claims import ClaimsBranchState, find_claims, verify_claims
 from ..nodes.check.engine import with_engine
 from ..nodes.check.fallacies import PassageState, judge, report, screen, second_look
 from ..nodes.check.merging import merge
@@ -30,7 +31,7 @@ from .core.inner import InnerGraphs
 from .core.scheme import Scheme
 from .core.wiring import AnyBuilder, chain, new_builder
 
-_BRANCHES = ("check_encoder", "check_passages", "check_rhetoric", "check_stance")
+_BRANCHES = ("check_encoder", "check_passages", "check_rhetoric", "check_stance", "check_claims")
 
 
 def _wire(binding: Binding) -> Builder:
@@ -42,6 +43,7 @@ def _wire(binding: Binding) -> Builder:
     passages = _branch(binding, "passages", PassageState, judge, second_look, report)
     rhetoric = _branch(binding, "rhetoric", RhetoricState, persuasion_spans, disinformation)
     sides = _branch(binding, "stance", SideState, stance)
+    claims = _branch(binding, "claims", ClaimsBranchState, find_claims, verify_claims)
     # LangGraph can't find a graph that a step picks by name, and `xray` should show it.
     passages.nodes["judge"].subgraphs = [graphs[STORE_GRAPH if options.quick else options.detector]]
     rhetoric.nodes["persuasion_spans"].subgraphs = [graphs["persuasion_spans"]]
@@ -51,7 +53,7 @@ def _wire(binding: Binding) -> Builder:
     chain(builder, binding, reading, "prepare", None)
     builder.add_node(last.name, binding.node(last)).add_edge(last.name, "finish")
     # Each piece goes through a subgraph of its own, so that no finding waits for other pieces.
-    for name, branch in zip(_BRANCHES, (encoder, passages, rhetoric, sides), strict=True):
+    for name, branch in zip(_BRANCHES, (encoder, passages, rhetoric, sides, claims), strict=True):
         builder.add_node(name, branch).add_edge(name, last.name)
     builder.add_conditional_edges(reading[-1].name, _fan_out, [*_BRANCHES, last.name])
     return builder
@@ -75,12 +77,15 @@ def _fan_out(state: Any) -> list[Send] | str:
         return [each for each in pieces if not any((c, each["start"]) in done for c in checks)]
 
     by_encoder = known["engine"] == "encoder" and bool(re.search(r"\w", known["text"] or ""))
-    scans = by_encoder and all(check == "stance" for check, _ in done)
+    checks = set(known["checks"] or ())
+    scans = by_encoder and checks != {"claims"} and all(c in ("stance", "claims") for c, _ in done)
+    whole = {"text": known["text"], "fetched_from": known["fetched_from"]}
     waiting = [
         *[("check_encoder", {"text": known["text"]})] * scans,
         *(("check_passages", {"passage": each}) for each in unread("passages", "fallacy")),
         *(("check_rhetoric", {"part": p}) for p in unread("parts", "persuasion", "disinformation")),
         *(("check_stance", {"part": each}) for each in unread("stance_parts", "stance")),
+        *[("check_claims", whole)] * ("claims" in checks and ("claims", 0) not in done),
     ]
     shared = {"call": known["call"], "topic": known["topic"], "pieces": len(waiting)}
     return [Send(name, shared | piece) for name, piece in waiting] or "merge"
@@ -89,7 +94,7 @@ def _fan_out(state: Any) -> list[Send] | str:
 DOCUMENT = Scheme(
     name="check",
     summary="Check a whole document: where its fallacies and its persuasion are, and whether its "
-    "rhetoric is that of disinformation.",
+    "rhetoric is that of disinformation. With evidence, also whether its claims hold.",
     source="Ours",
     task=CHECK,
     steps=(fetch, split, screen, merge),

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -85,6 +85,26 @@ TOOLS = {
         small_graph="disinformation_direct",
     ),
 }
+# Only where there is evidence to search.
+VERIFY_CLAIM = ToolSpec(
+    "verify",
+    "verify",
+    "Check one claim of fact against the evidence that you were given. It answers supported, "
+    "refuted, disputed or unverified, with the sources' own words. Use it when asked whether "
+    "something is true. Give one statement that can be read alone, with names for pronouns. "
+    "Unverified doesn't mean false.",
+    "verify",
+)
+_NO_FACTS = "It judges reasoning and checks no facts."
+_WITH_FACTS = "It also checks the text's claims against the evidence that you were given."
+
+
+def _specs(named: Json) -> dict[str, ToolSpec]:
+    if not (named.get("evidence") or named.get("sources")):
+        return TOOLS
+    told = TOOLS["check_text"].description.replace(_NO_FACTS, _WITH_FACTS)
+    checking = replace(TOOLS["check_text"], description=told)
+    return TOOLS | {"check_text": checking, "verify_claim": VERIFY_CLAIM}
 
 
 def get_tools(
@@ -95,7 +115,8 @@ def get_tools(
     **options: Any,
 ) -> "list[BaseTool]":
     """The five tools: `check_text`, `classify_fallacy`, `classify_stance`, `detect_persuasion`
-    and `detect_disinformation`. Each behaves as `as_tool` describes.
+    and `detect_disinformation`. Each behaves as `as_tool` describes. With `evidence` or `sources`,
+    `verify_claim` joins them, and `check_text` checks claims too.
 
     They choose their `engine` as `check` does: the shipped encoders, unless a model, store or
     taxonomy is named. On a small `hf:` model, some run a simpler graph, which did at least as well
@@ -104,6 +125,7 @@ def get_tools(
     Each of `options` goes to every graph that has it, and one that none has is an `InputError`.
     """
     schemes = schemes_of_tools(use, {"model": model, "example_store": example_store} | options)
+    specs, sources = _specs(options), options.pop("sources", None)
     # As a folder it goes to every graph, and otherwise it is the option of `stance_vote`.
     prompts = options.pop("prompts") if is_folder(options.get("prompts"), "prompts") else None
     options = {key: value for key, value in options.items() if (key, value) != ("prompts", None)}
@@ -114,34 +136,35 @@ def get_tools(
         as_tool(
             scheme.name,
             name=name,
-            description=TOOLS[name].description,
+            description=specs[name].description,
             model=model,
             example_store=example_store,
             **{key: value for key, value in options.items() if key in scheme.options.model_fields}
-            | ({"prompts": prompts} if prompts else {}),
+            | ({"prompts": prompts} if prompts else {})
+            | ({"sources": sources} if "evidence" in scheme.options.model_fields else {}),
         )
         for name, scheme in schemes.items()
     ]
 
 
 def schemes_of_tools(use: Mapping[str, str] | None, named: Json) -> dict[str, Scheme]:
-    """The scheme behind each of the five tools, under these keywords of `get_tools`."""
-    use = use or {}
-    for name in use.keys() - TOOLS.keys():
-        raise unknown("tool", name, TOOLS)
+    """The scheme behind each of the tools, under these keywords of `get_tools`."""
+    use, specs = use or {}, _specs(named)
+    for name in use.keys() - specs.keys():
+        raise unknown("tool", name, specs)
     small = is_small_embedded(name_of(named.get("model")))
-    usual = {name: (small and tool.small_graph) or tool.graph for name, tool in TOOLS.items()}
+    usual = {name: (small and tool.small_graph) or tool.graph for name, tool in specs.items()}
     if uses_encoder(named):
-        encoders = {name: tool.encoder_graph for name, tool in TOOLS.items()}
+        encoders = {name: tool.encoder_graph for name, tool in specs.items()}
         # An option that only a prompted graph has keeps that graph.
         given = {key for key, value in named.items() if value is not None}
         wanted = given - {key for x in encoders.values() for key in _option_names(x)}
         usual = {n: x if wanted & _option_names(x) else encoders[n] for n, x in usual.items()}
     schemes = {name: scheme_named(graph) for name, graph in {**usual, **use}.items()}
     for name, scheme in schemes.items():
-        if scheme.task.name != TOOLS[name].task:
+        if scheme.task.name != specs[name].task:
             raise InputError(
-                f"{name} needs a {TOOLS[name].task} graph, such as {TOOLS[name].graph}, and "
+                f"{name} needs a {specs[name].task} graph, such as {specs[name].graph}, and "
                 f"{scheme.name} isn't one."
             )
     return schemes
@@ -187,7 +210,8 @@ def as_tool(
             given = request(text, others)
             return outcome(given, await runnable.ainvoke(given))
 
-    usual = next((tool.description for tool in TOOLS.values() if tool.task == task), None)
+    specs = (*_specs(options).values(), VERIFY_CLAIM)
+    usual = next((tool.description for tool in specs if tool.task == task), None)
     return StructuredTool(
         name=name or graph,
         description=description or (f"{usual} Method: " if usual else "") + scheme.summary,

@@ -16,23 +16,26 @@ from .commands.check import check
 from .commands.compare import compare
 from .commands.data import data
 from .commands.evaluate import evaluate
+from .commands.library import library
 from .commands.mcp import mcp
 from .commands.overlap import overlap
 from .commands.run import run
 from .commands.schemes import schemes
 from .commands.store import store
 from .commands.train import train
+from .commands.verify import verify
 from .commands.weights import weights
 from .terminal.console import err, plain
 
 app = typer.Typer(
-    help="Find fallacies, persuasion, disinformation and stance in text.",
+    help="Find fallacies, persuasion, disinformation and stance in text, and check its claims.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
 app.command()(check)
+app.command()(verify)
 app.command()(run)
 app.command()(batch)
 app.command("eval")(evaluate)
@@ -40,6 +43,7 @@ app.command()(compare)
 app.add_typer(data, name="data")
 app.command()(train)
 app.add_typer(weights, name="weights")
+app.add_typer(library, name="library")
 app.command()(schemes)
 app.command()(chat)
 app.command()(mcp)

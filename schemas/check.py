@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
+from .evidence import EvidenceOptions, VerdictOnClaim
 from .inputs import Subject, text_of_at_most
 from .options.base import DISTINCT, LISTED, Genre, ModelOptions, TaxonomyOption, taxonomy_field
 from .options.encoder import Engine, Sensitivity, engine_field
@@ -26,7 +27,7 @@ RHETORIC_ONLY = (
     "a heated truth can be flagged."
 )
 
-Check = Literal["fallacy", "persuasion", "disinformation"]
+Check = Literal["fallacy", "persuasion", "disinformation", "claims"]
 DocumentText = Annotated[str, text_of_at_most(MAX_DOCUMENT_CHARACTERS)]
 
 
@@ -51,7 +52,7 @@ class CheckInput(BaseModel):
         return self
 
 
-class CheckOptions(StoreOptions, ModelOptions):
+class CheckOptions(EvidenceOptions, StoreOptions, ModelOptions):
     """The options of `check`."""
 
     engine: Engine = engine_field()
@@ -59,7 +60,8 @@ class CheckOptions(StoreOptions, ModelOptions):
         default=False, description="Have a language model write reasons for the encoder's findings."
     )
     checks: Annotated[tuple[Check, ...], Field(min_length=1), LISTED, DISTINCT] = Field(
-        default=("fallacy", "persuasion", "disinformation"), description="What to look for."
+        default=("fallacy", "persuasion", "disinformation"),
+        description="What to look for. Evidence adds 'claims'.",
     )
     sensitivity: Sensitivity = Field(
         default="medium",
@@ -97,7 +99,9 @@ class CheckOptions(StoreOptions, ModelOptions):
 
     @property
     def active_checks(self) -> tuple[Check, ...]:
-        return ("fallacy",) if self.quick else self.checks
+        if not self.quick:
+            return self.checks
+        return ("fallacy", "claims") if "claims" in self.checks else ("fallacy",)
 
 
 class Finding(BaseModel):
@@ -113,6 +117,27 @@ class Finding(BaseModel):
         default=None, description="Not calibrated. Null where the model gives no probabilities."
     )
     explanation: str
+
+
+_ID = "The same in every check that finds these words, wherever they stand."
+
+
+class CheckedFinding(Finding):
+    """A finding of `check`."""
+
+    id: str = Field(default="", description=_ID)
+
+
+class _Placed(BaseModel):
+    id: str = Field(default="", description=_ID)
+    claim: str = Field(description="Its wording, to be read alone.")
+    quote: str
+    start: int = Field(ge=0, description="In Unicode code points, as Python counts.")
+    end: int = Field(ge=0)
+
+
+class CheckedClaim(VerdictOnClaim, _Placed):
+    """A claim of the text, with its verdict. `text[start:end]` is always `quote`."""
 
 
 class Unchecked(BaseModel):
@@ -153,7 +178,10 @@ class CheckResult(BaseModel):
     )
     text: str = Field(description="The text as it was analysed, which the offsets refer to.")
     checks: list[Check] = Field(description="What was looked for.")
-    findings: list[Finding] = Field(description="In the order of the text.")
+    findings: list[CheckedFinding] = Field(description="In the order of the text.")
+    claims: list[CheckedClaim] = Field(
+        default_factory=list[CheckedClaim], description="Empty unless `checks` has 'claims'."
+    )
     disinformation: Verdict | None = Field(
         default=None, description="It judges rhetoric, and checks no facts."
     )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from .check import Check
+from .evidence import CitationStance, ClaimLabel
 from .options.base import StanceLabel, StancePrompt
 from .results import ConfidenceSource, Message, Status
 
@@ -63,6 +64,47 @@ class FindingDict(TypedDict):
     end: int
     confidence: float | None
     explanation: str
+
+
+class CheckedFindingDict(FindingDict):
+    id: NotRequired[str]
+
+
+class CitationDict(TypedDict):
+    quote: str
+    stance: CitationStance
+    confidence: float | None
+    title: str | None
+    source: str
+    date: str | None
+
+
+class SearchedDict(TypedDict):
+    source: str
+    found: int | None
+    error: str | None
+
+
+class ClaimDict(TypedDict):
+    claim: str
+    quote: str
+    start: int
+    end: int
+    confidence: float | None
+
+
+class _ClaimVerdict(TypedDict):
+    status: Literal[Status, "failed"]
+    label: ClaimLabel | None
+    confidence: float | None
+    confidence_source: ConfidenceSource | None
+    explanation: str | None
+    citations: list[CitationDict]
+    searched: list[SearchedDict]
+
+
+class CheckedClaimDict(ClaimDict, _ClaimVerdict):
+    id: NotRequired[str]
 
 
 class VerdictDict(TypedDict):
@@ -171,13 +213,25 @@ class DisinformationOutput(LabelOutput):
     strategies: list[StrategyDict] | None
 
 
+class ClaimsOutput(_SchemeOutput):
+    """What `claims` returns."""
+
+    status: Status
+    claims: list[ClaimDict]
+
+
+class VerifyOutput(_SchemeOutput, _ClaimVerdict):
+    """What `verify` returns."""
+
+
 class CheckOutput(_SchemeOutput):
     """What `check` returns."""
 
     status: Literal["ok", "partial", "failed"]
     text: str
     checks: list[Check]
-    findings: list[FindingDict]
+    findings: list[CheckedFindingDict]
+    claims: list[CheckedClaimDict]
     disinformation: VerdictDict | None
     stance: VerdictDict | None
     unchecked: list[UncheckedDict]

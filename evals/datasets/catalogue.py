@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...schemas.errors import unknown
 from ...schemas.home import cache_folder
-from . import disinformation, fallacies, persuasion, prose, stance
+from . import claims, disinformation, fallacies, persuasion, prose, stance
 from .items import Item, Task
 
 _LOADERS = {
@@ -18,6 +18,8 @@ _LOADERS = {
     "stance": stance,
     "persuasion": persuasion,
     "disinformation": disinformation,
+    "claims": claims,
+    "verify": claims,
 }
 
 

@@ -10,7 +10,9 @@ from typing import Any, Literal, NamedTuple, Self
 from ...schemas.errors import InputError, unknown
 from ...schemas.taxonomy import Taxonomy
 
-Task = Literal["fallacy", "stance", "persuasion", "disinformation", "labels", "label_sets"]
+Task = Literal[
+    "fallacy", "stance", "persuasion", "disinformation", "claims", "verify", "labels", "label_sets"
+]
 OWN_TASKS = ("labels", "label_sets")
 """Labels of none of our tasks: one a text, or any number."""
 
@@ -21,6 +23,13 @@ class Span(NamedTuple):
     start: int
     end: int
     label: str
+
+
+class Pool(NamedTuple):
+    """The evidence of all the claims of a split. Each piece is a source, a title and a text."""
+
+    name: str
+    read: Callable[[], Iterable[tuple[str, str | None, str]]]
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,7 @@ class Dataset:
     """The columns that every report breaks the scores down by."""
     notes: tuple[str, ...] = field(default=(), repr=False)
     """What a reader of its scores must know."""
+    pool: Pool | None = field(default=None, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.items)

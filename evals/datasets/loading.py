@@ -3,13 +3,15 @@
 import csv
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from ...schemas.errors import InputError, unknown
 from ...schemas.home import is_name
 from ...schemas.taxonomy import Taxonomy, load_taxonomy
 from .catalogue import SOURCES, Source, source_named
-from .items import OWN_TASKS, Dataset, Task, identified
+from .claims import POOLS
+from .items import OWN_TASKS, Dataset, Pool, Task, identified
 from .own_file import read_labelled
 from .own_labels import read_own_labels
 
@@ -82,7 +84,9 @@ def _benchmark(source: Source, split: str | None, path: str | os.PathLike[str] |
     except (OSError, ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"Can't read {name} from {folder}: {cause}. {cure}") from error
+    pooled = POOLS.get(source.folder_name)
     return Dataset(
+        pool=pooled and Pool(f"{source.folder_name}-{split}", partial(pooled, folder, split)),
         name=name,
         task=source.task,
         split=split,

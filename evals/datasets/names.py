@@ -22,6 +22,13 @@ ALIASES: dict[Task, dict[str, tuple[str, ...]]] = {
         "persuasion": ("persuasive", "propaganda", "yes"),
         "no_persuasion": ("none", "not persuasive", "no propaganda", "no"),
     },
+    "verify": {
+        "supported": ("supports",),
+        "refuted": ("refutes",),
+        "disputed": (),
+        "unverified": ("not enough info", "not enough evidence"),
+    },
+    "claims": {"claim": ("checkworthy",), "no_claim": ("not checkworthy",)},
 }
 _TECHNIQUE_ALIASES = {
     "name_calling": ("name calling, labeling", "name calling or labelling"),

@@ -2,5 +2,6 @@
 
 from ..scoring.answers import Adapter
 from ..scoring.check_scores import CHECK
+from ..scoring.claim_scores import CLAIMS, VERIFY
 
-ADAPTERS: dict[str, Adapter] = {"check": CHECK}
+ADAPTERS: dict[str, Adapter] = {"check": CHECK, "claims": CLAIMS, "verify": VERIFY}

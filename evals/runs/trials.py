@@ -19,6 +19,7 @@ from ..datasets.items import OWN_TASKS, digest
 from ..scoring.answers import stored
 from .adapters import ADAPTERS
 from .own_labels import offered_labels, with_own_labels
+from .pools import left_out, pooled_library
 from .reading import Setup
 from .stores import store_for
 from .trained_rows import seen_in_training
@@ -89,6 +90,10 @@ def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
     suited = rows.options | ({"taxonomy": rows.taxonomy} if rows.taxonomy else {})
     chosen = dict(job.options)
     options = _among(known, suited) | chosen | _among(known, _FIXED)
+    if rows.pool and not (chosen.get("evidence") or chosen.get("sources")):
+        options["evidence"] = [pooled_library(rows.pool)]
+    elif rows.task == "verify" and not (chosen.get("evidence") or chosen.get("sources")):
+        raise InputError(f"{rows.name} brings no evidence. Name some, as in --set evidence=NAME.")
     source = None
     if "store" in known:
         source = store_for(rows, options.pop("store", None) or job.example_store)
@@ -105,7 +110,7 @@ def plan_trial(job: BatchJob, rows: Dataset, seed: int, repeats: int) -> Trial:
         Item(
             inputs=item.inputs,
             columns=stored(item, repeat + 1, duplicate),
-            context=_among(known, {"seed": seed + repeat}),
+            context=_among(known, {"seed": seed + repeat} | left_out(item)),
             repeat=repeat,
         )
         for repeat in range(repeats)

@@ -14,6 +14,7 @@ from ...models.scope import current_scope
 from ...nodes.core.run import Resources, Run
 from ...nodes.core.steps import StepSpec
 from ...nodes.retrieval.stores import with_store_taxonomy
+from ...retrieval.sources.opening import check_served
 from ...schemas.options.base import Options
 from ...schemas.state.base import Json
 from .scheme import Scheme
@@ -75,6 +76,8 @@ class Binding:
         allowed = model_names(dict(self.defaults))
         for name in model_names(changes) - allowed:
             check_choice(name, served=runtime.server_info is not None)
+        if runtime.server_info is not None:
+            check_served({*changes.get("evidence", ())} - {*getattr(self.defaults, "evidence", ())})
         return self.defaults.model_copy(update=changes)
 
 

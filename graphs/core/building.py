@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from langchain_core.runnables import RunnableLambda
 from langgraph.store.base import BaseStore
 
 from ...models.loading import check_model
@@ -48,9 +49,19 @@ def sort_keywords(scheme: Scheme, given: Json) -> tuple[Options, Resources]:
         example_store=options.pop("example_store", None),
         prompts=_folder(options, "prompts", "prompts" in fields),
         weights=_folder(options, "weights", True) if "weights" in fields else None,
+        sources=_retrievers(options.pop("sources", None)) if "evidence" in fields else (),
         middleware=tuple(middleware),
     )
     return scheme.options.model_validate(options), resources
+
+
+def _retrievers(given: Any) -> tuple[Any, ...]:
+    found: list[Any] = list(given) if isinstance(given, list | tuple) else [given] if given else []
+    if not all(hasattr(each, "invoke") or callable(each) for each in found):
+        raise InputError(
+            "Invalid option: sources: give LangChain retrievers. Names go in `evidence`."
+        )
+    return tuple(each if hasattr(each, "invoke") else RunnableLambda(each) for each in found)
 
 
 def _folder(options: Json, key: str, is_also_option: bool) -> Path | None:

@@ -12,7 +12,7 @@ from .registry import catalogue, scheme_named
 from .scheme import Scheme
 from .wiring import wire
 
-_HANDED_DOWN = (*ModelOptions.model_fields, "taxonomy", "genre", "store")
+_HANDED_DOWN = (*ModelOptions.model_fields, "taxonomy", "genre", "store", "evidence")
 # LangGraph's own pool for a fan-out has only four threads more than the machine has cores.
 _BRANCHES_AT_ONCE = 32
 

@@ -11,6 +11,7 @@ from ..terminal import console
 from ..terminal.console import named_rows, plain, print_json, print_warnings
 from ..terminal.interrupts import stopping_cleanly
 from .flags import (
+    EvidenceFlag,
     GraphArgument,
     JsonFlag,
     ModelFlag,
@@ -72,13 +73,16 @@ def batch(
     model: ModelFlag = None,
     store: StoreFlag = None,
     taxonomy: TaxonomyFlag = None,
+    evidence: EvidenceFlag = None,
     settings: SetFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run one graph over every row of a file. The same command resumes it."""
     from ...batch import run_batch
 
-    options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
+    options = build_options(
+        settings, model=model, store=store, taxonomy=taxonomy, evidence=evidence
+    )
     with stopping_cleanly():
         report = run_batch(
             graph,

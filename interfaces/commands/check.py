@@ -1,6 +1,5 @@
 """`rhetograph check`: a whole document, annotated."""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +9,17 @@ import typer
 from ...schemas.errors import InputError
 from ..terminal.console import err, out, plain, print_json
 from ..terminal.interrupts import stopping_at_once
-from .flags import JsonFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from .flags import (
+    ClaimReviewFlag,
+    EvidenceFlag,
+    JsonFlag,
+    ModelFlag,
+    SetFlag,
+    StoreFlag,
+    TaxonomyFlag,
+    build_options,
+    check_writable,
+)
 
 if TYPE_CHECKING:
     from ...readers.documents.reading import Document
@@ -26,6 +35,8 @@ def check(
         ),
     ],
     topic: Annotated[str | None, typer.Option(help="Also give its stance on this topic.")] = None,
+    evidence: EvidenceFlag = None,
+    claim_review: ClaimReviewFlag = None,
     html: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Also write a page to pass on.")
     ] = None,
@@ -41,7 +52,9 @@ def check(
     ] = None,
     checks: Annotated[
         str | None,
-        typer.Option(help="Any of fallacy,persuasion,disinformation. By default all three."),
+        typer.Option(
+            help="Any of fallacy,persuasion,disinformation,claims. By default the first three."
+        ),
     ] = None,
     engine: Annotated[
         str | None,
@@ -61,18 +74,25 @@ def check(
     settings: SetFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Mark the fallacies and the persuasion in a whole document."""
-    options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
+    """Mark the fallacies and the persuasion in a whole document, and check its claims."""
+    options = build_options(
+        settings, model=model, store=store, taxonomy=taxonomy, evidence=evidence
+    )
     flags = {"quick": quick or None, "sensitivity": sensitivity, "checks": checks}
     flags |= {"engine": engine, "model_reasons": model_reasons or None}
     options |= {name: value for name, value in flags.items() if value is not None}
     if html:
-        _check_writable(html, source)
+        check_writable(html, "--html", source)
+    if claim_review:
+        if not options.get("evidence"):
+            raise InputError("--claim-review needs verdicts. Name the evidence with --evidence.")
+        check_writable(claim_review, "--claim-review", source)
     document = _read(source)
 
     from ...graphs import build
     from ...schemas.check import CheckResult
     from ..reports.check_page import check_page
+    from ..reports.claim_review import claim_reviews, write_reviews
     from ..terminal.check import check_view, showing_findings
 
     graph = build("check", **options)
@@ -90,6 +110,9 @@ def check(
     result.warnings[:0] = document.warnings
     # The page comes first, as a reader such as `head` may close stdout early.
     try:
+        if claim_review:
+            claims = (each.model_dump() for each in result.claims)
+            write_reviews(claim_review, claim_reviews(claims, document.source))
         if html:
             html.write_text(check_page(result, document), encoding="utf-8", errors="replace")
             err.print(plain(f"Wrote {html}"), soft_wrap=True)
@@ -116,11 +139,3 @@ def _read(source: str) -> "Document":
         # The user typed it, so it may be on their own network.
         return read_url(source, allow_private=True)
     return read_file(source)
-
-
-def _check_writable(page: Path, source: str) -> None:
-    """Found out before the work, which can take minutes."""
-    if page.is_dir() or not os.access(page if page.exists() else page.parent, os.W_OK):
-        raise InputError(f"{page} can't be written. Give --html a file in a folder that exists.")
-    if page.resolve() == Path(source).expanduser().resolve():
-        raise InputError(f"--html would overwrite the document itself, {page}. Give another name.")

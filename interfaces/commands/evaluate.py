@@ -13,6 +13,7 @@ from ..terminal.console import err, plain, print_json, print_warnings, showing_p
 from ..terminal.interrupts import stopping_cleanly
 from ..terminal.scores import print_run, print_sections
 from .flags import (
+    EvidenceFlag,
     JsonFlag,
     ModelFlag,
     SetFlag,
@@ -89,11 +90,14 @@ def evaluate(
     model: ModelFlag = None,
     store: StoreFlag = None,
     taxonomy: TaxonomyFlag = None,
+    evidence: EvidenceFlag = None,
     settings: SetFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a graph on labelled rows, or run a paper's suite. The same command resumes it."""
-    options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
+    options = build_options(
+        settings, model=model, store=store, taxonomy=taxonomy, evidence=evidence
+    )
     if "seed" in options:
         raise InputError("The few-shot seed follows --seed and the repeat. Give --seed instead.")
     sample: dict[str, Any] = {"split": split, "limit": limit, "seed": seed}

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ...schemas.errors import InputError
-from .flags import ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from .flags import EvidenceFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
 
 
 def mcp(
@@ -18,12 +18,15 @@ def mcp(
     model: ModelFlag = None,
     store: StoreFlag = None,
     taxonomy: TaxonomyFlag = None,
+    evidence: EvidenceFlag = None,
     settings: SetFlag = None,
 ) -> None:
-    """Serve the five tools to an MCP client, over stdio."""
+    """Serve the tools to an MCP client, over stdio. With evidence, also verify_claim."""
     import asyncio
 
-    options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
+    options = build_options(
+        settings, model=model, store=store, taxonomy=taxonomy, evidence=evidence
+    )
     if "use" in options:
         raise InputError("Unknown option 'use'. Write --use TOOL=GRAPH.")
     graphs = dict(map(_pair, use or ()))

@@ -52,7 +52,7 @@ def run(
         raise InputError(f"{graph} takes no {name}. Its input is: {', '.join(inputs)}.")
     runnable = build(graph, **build_options(settings, model=model, store=store, taxonomy=taxonomy))
     if text == "-":
-        given["text"] = _standard_input()
+        given["text"] = standard_input()
     with showing_progress():
         result = runnable.invoke(given)
     if as_json:
@@ -61,7 +61,7 @@ def run(
         out.print(result_view(result))
 
 
-def _standard_input() -> str:
+def standard_input() -> str:
     from ...readers.text.decoding import decode
 
     data = sys.stdin.buffer.read(_MOST_BYTES + 1)

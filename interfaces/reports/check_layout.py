@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
-from ...schemas.check import RHETORIC_ONLY, CheckResult, Finding, Unchecked
+from ...retrieval.store.records import wording
+from ...schemas.check import RHETORIC_ONLY, CheckedClaim, CheckResult, Finding, Unchecked
 from ...schemas.results import percent
 
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*\n))*")
@@ -14,9 +16,33 @@ _VERDICTS = {"disinformation": "Flagged: its rhetoric resembles disinformation"}
 
 
 @dataclass(frozen=True)
+class ClaimMark:
+    """A claim, which is marked in the text as a finding is."""
+
+    claim: CheckedClaim
+    start: int
+    end: int
+    kind: Literal["claim"] = "claim"
+
+    @property
+    def name(self) -> str:
+        return (self.claim.label or "no verdict").capitalize()
+
+    @property
+    def confidence(self) -> float | None:
+        return self.claim.confidence
+
+    @property
+    def rewording(self) -> str | None:
+        """What was checked, if that isn't what the quote says."""
+        same = wording(self.claim.claim) == wording(self.claim.quote)
+        return None if same else self.claim.claim
+
+
+@dataclass(frozen=True)
 class Note:
     number: int
-    finding: Finding
+    finding: Finding | ClaimMark
 
 
 @dataclass(frozen=True)
@@ -46,8 +72,14 @@ class Headline:
     detail: str | None = None
 
 
+def marks_of(result: CheckResult) -> list[Finding | ClaimMark]:
+    """Findings and claims, in the order of the text."""
+    claims = [ClaimMark(each, each.start, each.end) for each in result.claims]
+    return sorted([*result.findings, *claims], key=lambda each: each.start)
+
+
 def lay_out(
-    text: str, findings: Sequence[Finding], unchecked: Sequence[Unchecked] = ()
+    text: str, findings: Sequence[Finding | ClaimMark], unchecked: Sequence[Unchecked] = ()
 ) -> list[Paragraph]:
     """The paragraphs of `text`. Findings are numbered in the order given."""
     notes = [Note(number, finding) for number, finding in enumerate(findings, 1)]
@@ -78,6 +110,8 @@ def summarize(result: CheckResult) -> list[Headline]:
         _tally(result, "fallacy", "Fallacies"),
         _tally(result, "persuasion", "Persuasion"),
     ]
+    if "claims" in result.checks:
+        headlines.append(_claims(result))
     verdicts = {"disinformation": result.disinformation, "stance": result.stance}
     for check, verdict in verdicts.items():
         failed = any(gap.check == check for gap in result.unchecked)
@@ -100,6 +134,17 @@ def _tally(result: CheckResult, kind: str, title: str) -> Headline:
         outcome = f"{outcome}, but not fully checked" if names else "Not fully checked"
     listed = [name if count == 1 else f"{name} ({count})" for name, count in names.most_common()]
     return Headline(title, outcome, ", ".join(listed) or None)
+
+
+def _claims(result: CheckResult) -> Headline:
+    labels = Counter(claim.label or "not checked" for claim in result.claims)
+    order = ("refuted", "disputed", "supported", "unverified", "not checked")
+    outcome = ", ".join(f"{labels[label]} {label}" for label in order if labels[label])
+    if any(gap.check == "claims" for gap in result.unchecked) and not labels["not checked"]:
+        outcome = f"{outcome}, but not fully checked" if outcome else "Not fully checked"
+    searched = (each for claim in result.claims for each in claim.searched)
+    names = ", ".join(dict.fromkeys(each.source for each in searched if not each.error))
+    return Headline("Claims", outcome or "None found", f"Against {names}" if names else None)
 
 
 def excerpt(text: str, start: int, end: int) -> str:

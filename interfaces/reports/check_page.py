@@ -5,9 +5,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...readers.documents.reading import Document
+from ...readers.documents.web import is_url
 from ...schemas.check import RHETORIC_ONLY, CheckResult
 from ...schemas.results import percent
-from .check_layout import caveats, excerpt, lay_out, summarize
+from .check_layout import caveats, excerpt, lay_out, marks_of, summarize
 
 _LONGEST_HEADLINE = 120
 
@@ -28,9 +29,10 @@ def check_page(result: CheckResult, document: Document) -> str:
         headlines=summarize(result),
         rhetoric_only=RHETORIC_ONLY,
         warnings=caveats(result),
-        paragraphs=lay_out(result.text, result.findings, result.unchecked),
+        paragraphs=lay_out(result.text, marks_of(result), result.unchecked),
         excerpt=excerpt,
         percent=percent,
+        is_url=is_url,
     )
 
 

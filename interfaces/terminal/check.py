@@ -16,12 +16,21 @@ from ...nodes.persuasion.overlaps import merge_findings
 from ...schemas.check import RHETORIC_ONLY, CheckResult, Finding
 from ...schemas.results import percent
 from ...schemas.state.base import Json
-from ..reports.check_layout import Paragraph, caveats, excerpt, lay_out, summarize
+from ..reports.check_layout import (
+    ClaimMark,
+    Paragraph,
+    caveats,
+    excerpt,
+    lay_out,
+    marks_of,
+    summarize,
+)
+from .claims import STYLES, citation_view
 from .console import err, named_rows, plain, showing_progress
 
 _WIDTH = 100
-_MARKS = {"fallacy": "underline yellow", "persuasion": "italic cyan"}
-_NAMES = {"fallacy": "bold yellow", "persuasion": "bold cyan"}
+_MARKS = {"fallacy": "underline yellow", "persuasion": "italic cyan", "claim": "underline"}
+_NAMES = {"fallacy": "bold yellow", "persuasion": "bold cyan", "claim": "bold"}
 
 
 def check_view(result: CheckResult) -> RenderableType:
@@ -35,7 +44,7 @@ def check_view(result: CheckResult) -> RenderableType:
         summary.add_row("Unchecked", plain(f"{gap.check}, {where}: {gap.cause}", "red"))
     for warning in (RHETORIC_ONLY, *caveats(result)):
         summary.add_row("Note", plain(warning, "dim"))
-    paragraphs = lay_out(result.text, result.findings, result.unchecked)
+    paragraphs = lay_out(result.text, marks_of(result), result.unchecked)
     rows = (row for paragraph in paragraphs for row in _rows(paragraph))
     return Constrain(Group(*rows, summary), _WIDTH)
 
@@ -57,7 +66,7 @@ def _rows(paragraph: Paragraph) -> Iterator[RenderableType]:
     for note in paragraph.notes:
         finding = note.finding
         number = Text(f"({note.number})", _NAMES[finding.kind])
-        notes.add_row(number, Text.assemble(_heading(finding), "\n", plain(finding.explanation)))
+        notes.add_row(number, Text.assemble(_heading(finding), "\n", _grounds(finding)))
     if missed := dict.fromkeys(gap.check for gap in paragraph.unchecked):
         notes.add_row("(!)", Text(f"Not checked for {', '.join(missed)}.", "red"))
     if notes.row_count:
@@ -65,10 +74,23 @@ def _rows(paragraph: Paragraph) -> Iterator[RenderableType]:
     yield Text()
 
 
-def _heading(finding: Finding) -> Text:
+def _grounds(finding: Finding | ClaimMark) -> Text:
+    if isinstance(finding, Finding):
+        return plain(finding.explanation)
+    lines = [plain(f"Checked as: {finding.rewording}")] if finding.rewording else []
+    for each in finding.claim.citations:
+        lines.append(Text(f"{each.stance.capitalize()}: ") + citation_view(each.model_dump()))
+    return Text("\n").join(
+        lines if finding.claim.citations else [*lines, plain(finding.claim.explanation)]
+    )
+
+
+def _heading(finding: Finding | ClaimMark) -> Text:
+    label = finding.claim.label if isinstance(finding, ClaimMark) else None
     sure = "" if finding.confidence is None else f", {percent(finding.confidence)}"
     return Text.assemble(
-        plain(finding.name, _NAMES[finding.kind]), (f" {finding.kind}{sure}", "dim")
+        plain(finding.name, STYLES.get(label or "", _NAMES[finding.kind])),
+        (f" {finding.kind}{sure}", "dim"),
     )
 
 

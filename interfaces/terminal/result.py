@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.table import Table
 
+from ...nodes.claims.wording import citation_lines, verdict_line
 from ...schemas.results import WHY_NO_LABEL, percent
 from .console import named_rows, plain
 
@@ -70,6 +71,12 @@ def _known_lines(key: str, value: Any) -> Iterator[str]:
         for each in value:
             sure = "" if each["confidence"] is None else f" ({percent(each['confidence'])})"
             yield f"{each['name']}{sure}: “{each['quote']}” {each['explanation']}"
+    elif key == "citations":
+        yield from citation_lines({key: value})
+    elif key == "claims":
+        yield from (
+            f"{each['claim']} {verdict_line(each) if 'label' in each else ''}" for each in value
+        )
     elif key == "transcript":
         for each in value:
             yield f"── {each['step']} asks\n{each['messages'][-1]['content']}"

@@ -9,6 +9,7 @@ from ...schemas.persuasion import STRATEGIES
 from ...schemas.results import WHY_NO_LABEL, percent
 from ...schemas.state.base import Json
 from ...schemas.taxonomy import NO_FALLACY, Taxonomy
+from ..claims.wording import citation_lines, verdict_line
 from ..disinformation.task import NO_FACT_CHECK
 
 NOT_THE_FACTS = (
@@ -43,7 +44,7 @@ def summarize(task: str, given: Json, result: Json, taxonomy: Taxonomy | None) -
     lines += [f"Note: {_brief(_FOR_OPERATORS.sub('', note))}" for note in notes[:_MOST_NOTES]]
     if len(notes) > _MOST_NOTES:
         lines.append(f"The full result has {len(notes) - _MOST_NOTES} more warnings.")
-    if len(notes) < len(warnings):
+    if len(notes) < len(warnings) and "claims" not in result.get("checks", ()):
         lines.append(NOT_THE_FACTS)
     return "\n\n".join(lines)
 
@@ -107,6 +108,8 @@ def _check(result: Json) -> Iterator[str]:
     for name in ("disinformation", "stance"):
         if result[name] and result[name]["label"]:
             yield _verdict(name.title(), result[name])
+    if "claims" in result["checks"] and (result["claims"] or "claims" not in spoken_for):
+        yield from _checked_claims(result["claims"])
     for name, cause in {gap["check"]: gap["cause"] for gap in gaps}.items():
         yield f"The {name} check is incomplete. {_brief(cause)}"
 
@@ -116,6 +119,32 @@ def _classified(result: Json) -> Iterator[str]:
         yield _verdict("Label", result)
     else:
         yield f"Labels: {', '.join(result['labels']) or 'none'}."
+
+
+def _checked_claims(claims: list[Json]) -> Iterator[str]:
+    """Refuted claims come first, so that they are never among those left out."""
+    order = ["refuted", "disputed", "supported", "unverified", None]
+    for each in sorted(claims, key=lambda each: order.index(each["label"]))[:_MOST_FINDINGS]:
+        yield "\n".join(
+            [f"Claim: {quoted(each['quote'])} {verdict_line(each)}", *citation_lines(each)]
+        )
+    if len(claims) > _MOST_FINDINGS:
+        yield f"The full result has {len(claims) - _MOST_FINDINGS} more claims."
+    if not claims:
+        yield "No claims to check were found."
+
+
+def _claims(result: Json) -> Iterator[str]:
+    if result["status"] != "ok":
+        yield f"Not all of the text was read: {WHY_NO_LABEL[result['status']]}."
+    elif not result["claims"]:
+        yield "No claims to check were found."
+    yield from (f"{n}. {quoted(each['claim'])}" for n, each in enumerate(result["claims"], 1))
+
+
+def _verified(result: Json) -> Iterator[str]:
+    yield verdict_line(result)
+    yield from citation_lines(result)
 
 
 def _anything(result: Json) -> Iterator[str]:
@@ -146,5 +175,7 @@ _WRITERS: dict[str, Callable[[Json], Iterator[str]]] = {
     "persuasion": _persuasion,
     "disinformation": _disinformation,
     "check": _check,
+    "claims": _claims,
+    "verify": _verified,
     "classify": _classified,
 }

@@ -29,7 +29,10 @@ def uses_encoder(named: Mapping[str, Any]) -> bool:
 
 
 def with_engine(options: CheckOptions, resources: Resources) -> CheckOptions:
-    """`options`, whose engine is then `encoder` or `model`."""
+    """`options`, whose engine is then `encoder` or `model`. With evidence, claims are checked."""
     named = {name: getattr(options, name) for name in options.model_fields_set}
     encoder = uses_encoder(named | {"example_store": resources.example_store})
-    return options.model_copy(update={"engine": "encoder" if encoder else "model"})
+    update: dict[str, Any] = {"engine": "encoder" if encoder else "model"}
+    if (options.evidence or resources.sources) and "claims" not in options.checks:
+        update["checks"] = (*options.checks, "claims")
+    return options.model_copy(update=update)

@@ -11,6 +11,7 @@ from ..core.steps import step
 from ..disinformation.pcot import NO_PERSUASION
 from ..persuasion.overlaps import in_text_order, merge_findings
 from ..persuasion.spans import strategies_in
+from .ids import identified
 from .splitting import hash_of
 from .state import CHECK, CheckRun, CheckState
 
@@ -30,6 +31,12 @@ def merge(state: CheckState, run: CheckRun) -> Json:
     parts = sorted(reports, key=lambda part: (part["check"], part["start"]))
     failed = [part for part in parts if "failure" in part]
     status = "ok" if not failed else "partial" if len(failed) < len(parts) else "failed"
+    claims = [claim for part in parts for claim in part.get("claims", ())]
+    if undecided := [_gap(claim) for claim in claims if claim["status"] != "ok"]:
+        nothing = len(undecided) == len(claims) and len(failed) >= len(parts) - 1
+        status = "failed" if nothing else "partial"
+    elif claims and status == "failed":
+        status = "partial"
     for failure in (part["failure"] for part in failed if status == "failed"):
         # With nothing to lose, a broken connection is an error, as it is in every other graph.
         if failure["kind"] in ("quota", "unreachable"):
@@ -45,11 +52,20 @@ def merge(state: CheckState, run: CheckRun) -> Json:
     return {
         "status": status,
         "checks": list(run.options.active_checks),
-        "findings": [finding.model_dump() for finding in findings],
+        "findings": identified(finding.model_dump() for finding in findings),
+        "claims": identified(claims),
         "disinformation": _whole(_disinformation(rhetoric, run)) if rhetoric else None,
         "stance": _whole(_stance(sides)) if sides else None,
-        "unchecked": _unchecked(text, failed),
+        "unchecked": _unchecked(text, [*failed, *undecided]),
         "model": ", ".join(dict.fromkeys(models)) if by_encoder else None,
+    }
+
+
+def _gap(claim: Json) -> Json:
+    causes = [each["error"] for each in claim["searched"] if each["error"]]
+    return claim | {
+        "check": "claims",
+        "failure": {"cause": " ".join([claim["explanation"], *causes])},
     }
 
 

@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from ...readers.text.language import language_warning
 from ...readers.text.passages import Span, parts, passages, surroundings
+from ...retrieval.sources.opening import open_sources
 from ...retrieval.store.records import digest
 from ...schemas.check import CheckOptions
 from ...schemas.errors import unknown
@@ -29,7 +30,7 @@ def fetch(state: CheckState, run: CheckRun) -> Json:
 
     document = read_url(state["url"] or "")
     run.warn(*document.warnings)
-    return {"text": document.text, "url": None}
+    return {"text": document.text, "url": None, "fetched_from": document.source}
 
 
 @step(CHECK, needs=("text",))
@@ -38,6 +39,8 @@ def split(state: CheckState, run: CheckRun) -> Json:
     # The encoder reads sentence by sentence, and needs no pieces for these checks.
     checks = () if options.engine == "encoder" else options.active_checks
     check_detector(options, run.graphs)
+    # A misspelt library is found out before the work.
+    open_sources(options.evidence)
     if warning := language_warning(text):
         run.warn(warning)
     judged = _pieces(text, passages(text)) if "fallacy" in checks else []
@@ -50,6 +53,7 @@ def split(state: CheckState, run: CheckRun) -> Json:
     return {
         "call": uuid4().hex,
         "engine": options.engine,
+        "checks": list(options.active_checks),
         "text_hash": hash_of(state),
         "passages": [p | {"elsewhere": r} for p, r in zip(judged, related, strict=True)],
         "parts": whole if {"persuasion", "disinformation"} & set(checks) else [],

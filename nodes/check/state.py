@@ -5,7 +5,13 @@ from typing import Annotated, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from ...schemas.check import Check, CheckInput, CheckOptions, CheckResult
-from ...schemas.outputs import FindingDict, UncheckedDict, VerdictDict
+from ...schemas.outputs import (
+    CheckedClaimDict,
+    CheckedFindingDict,
+    FindingDict,
+    UncheckedDict,
+    VerdictDict,
+)
 from ...schemas.results import ConfidenceSource, Probability, Status
 from ...schemas.state.base import State
 from ...schemas.state.reducers import merge_by
@@ -56,6 +62,7 @@ class Report(TypedDict):
     failure: NotRequired[Failure]
     findings: NotRequired[list[FindingDict]]
     verdict: NotRequired[PartVerdict]
+    claims: NotRequired[list[CheckedClaimDict]]
     # The persuasion that a disinformation verdict rests on.
     persuasion: NotRequired[list[FindingDict]]
     # A passage's raw scores.
@@ -81,6 +88,8 @@ class CheckState(Reports):
     text: str | None
     url: str | None
     topic: str | None
+    # The `url`, once its page has become the `text`.
+    fetched_from: str | None
     # Of the text that the pieces and the reports come from.
     text_hash: str | None
     call: str | None
@@ -91,7 +100,8 @@ class CheckState(Reports):
     stance_parts: list[Piece] | None
     status: Literal["ok", "partial", "failed"] | None
     checks: list[Check] | None
-    findings: list[FindingDict] | None
+    findings: list[CheckedFindingDict] | None
+    claims: list[CheckedClaimDict] | None
     disinformation: VerdictDict | None
     stance: VerdictDict | None
     unchecked: list[UncheckedDict] | None

@@ -52,9 +52,9 @@ def finish(state: Mapping[str, Any], run: Run[Any], task: Task, scheme: str) -> 
     labels = [choice.id for choice in task.choices(run.options)]
     if labels and result.get("label") not in (None, *labels):
         raise unknown("label", result["label"], labels)
-    for finding in result.get("findings", ()):
-        if state["text"][finding["start"] : finding["end"]] != finding["quote"]:
-            raise InputError("Invalid state: findings: a quote is not at its place in the text.")
+    for key in ("findings", "claims"):
+        if any(state["text"][e["start"] : e["end"]] != e["quote"] for e in result.get(key, ())):
+            raise InputError(f"Invalid state: {key}: a quote is not at its place in the text.")
     return result | {"rounds": [each.model_dump(mode="json") for each in rounds]}
 
 

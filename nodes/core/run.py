@@ -40,6 +40,8 @@ class Resources:
     scheme_prompts: Path | None = None
     # A folder of trained weights.
     weights: Path | None = None
+    # LangChain retrievers, which are searched for evidence.
+    sources: tuple[Any, ...] = ()
     middleware: tuple[Any, ...] = ()
     # None for a step that runs in a graph of the user's own.
     graphs: Graphs | None = None

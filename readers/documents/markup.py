@@ -40,8 +40,8 @@ def decode_html(data: bytes, name: str, charset: str | None) -> str:
     return decode(data, name)
 
 
-def html_article(source: str, name: str) -> tuple[str, str | None]:
-    """The text and the title of the article on a page."""
+def html_article(source: str, name: str) -> tuple[str, str | None, str | None]:
+    """The text, the title and the date of the article on a page."""
     # Importing trafilatura makes urllib3 warn of a proxy library that nothing here uses.
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     from trafilatura import bare_extraction, extract_metadata, load_html
@@ -58,7 +58,8 @@ def html_article(source: str, name: str) -> tuple[str, str | None]:
             f"{name} holds no article that could be found. If the page needs JavaScript or a "
             "login, copy its text into a file and check that."
         )
-    return "\n\n".join(found), extract_metadata(source, extensive=False).title
+    about = extract_metadata(source, extensive=False)
+    return "\n\n".join(found), about.title, about.date
 
 
 def _as_on_the_page(found: list[str], page: Any) -> list[str]:
@@ -84,6 +85,15 @@ def markdown_prose(source: str) -> str:
     html = parser.render(_FRONT_MATTER.sub("", source))
     html = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", html)
     return "\n\n".join(_paragraphs(fragment_fromstring(f"<div>{html}</div>", create_parent=True)))
+
+
+def markdown_about(source: str) -> tuple[str | None, str | None]:
+    """The title and the date in the front matter. A heading that opens the text is a title too."""
+    front = found[0] if (found := _FRONT_MATTER.match(source)) else ""
+    title = re.search(r"^title ?[:=][ \t]*(\S.*)", front, re.MULTILINE)
+    title = title or re.match(r"\s*# +(\S.*)", source[len(front) :])
+    date = re.search(r"^date ?[:=][ \t\"']*(\d{4}-\d\d-\d\d)", front, re.MULTILINE)
+    return title[1].strip("\"'*# \t\r") if title else None, date[1] if date else None
 
 
 def _paragraphs(root: Any) -> list[str]:

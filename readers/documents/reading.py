@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ...schemas.check import MAX_DOCUMENT_CHARACTERS
 from ...schemas.errors import InputError
 from ..text.decoding import decode
-from .markup import decode_html, html_article, markdown_prose
+from .markup import decode_html, html_article, markdown_about, markdown_prose
 from .pdf import pdf_text
 from .word import docx_text
 
@@ -39,13 +39,15 @@ class Document:
     source: str
     title: str | None = None
     warnings: tuple[str, ...] = ()
+    # When it says that it was published, as YYYY-MM-DD.
+    date: str | None = None
 
 
-def read_file(path: str | Path) -> Document:
-    """The document in a text, Markdown, HTML, PDF or docx file."""
+def read_file(path: str | Path, *, limit: int = MAX_DOCUMENT_CHARACTERS) -> Document:
+    """The document in a text, Markdown, HTML, PDF or docx file, of at most `limit` characters."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            return read_stream(file, Path(path).name)
+            return read_bytes(file.read(MAX_BYTES + 1), Path(path).name, limit=limit)
     except FileNotFoundError:
         raise InputError(
             f"There is no file {str(path)!r}. Check the path, start a URL with https://, or give "
@@ -61,7 +63,12 @@ def read_stream(file: BinaryIO, name: str) -> Document:
 
 
 def read_bytes(
-    data: bytes, name: str, *, media_type: str = "", charset: str | None = None
+    data: bytes,
+    name: str,
+    *,
+    media_type: str = "",
+    charset: str | None = None,
+    limit: int = MAX_DOCUMENT_CHARACTERS,
 ) -> Document:
     """The document in `data`. Its first bytes tell its format, and failing that its name."""
     if len(data) > MAX_BYTES:
@@ -70,9 +77,9 @@ def read_bytes(
     text = re.sub(r"\r\n?", "\n", document.text).strip()
     if not text:
         raise InputError(f"{name} holds no text to check.")
-    if len(text) > MAX_DOCUMENT_CHARACTERS:
+    if len(text) > limit:
         raise InputError(
-            f"{name} holds more than {MAX_DOCUMENT_CHARACTERS:,} characters of text, which is "
+            f"{name} holds more than {limit:,} characters of text, which is "
             "the limit. Split it and check the parts."
         )
     return replace(document, text=text)
@@ -98,7 +105,10 @@ def _parse(data: bytes, name: str, kind: str, charset: str | None) -> Document:
     # Without its zeros, the start of a page reads the same in every encoding.
     start = data[:4096].replace(b"\0", b"").decode("ascii", "ignore")
     if kind in _HTML_NAMES or _HTML_START.match(start):
-        text, title = html_article(decode_html(data, name, charset), name)
-        return Document(text, name, title)
+        text, title, date = html_article(decode_html(data, name, charset), name)
+        return Document(text, name, title, date=date)
     text = _DEBRIS.sub("", decode(data, name))
-    return Document(markdown_prose(text) if kind in _MARKDOWN_NAMES else text, name)
+    if kind not in _MARKDOWN_NAMES:
+        return Document(text, name)
+    title, date = markdown_about(text)
+    return Document(markdown_prose(text), name, title, date=date)

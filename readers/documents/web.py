@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 import httpx
 
+from ...schemas.check import MAX_DOCUMENT_CHARACTERS
 from ...schemas.errors import InputError
 from .addresses import is_public, resolve
 from .reading import MAX_BYTES, Document, read_bytes, too_large
@@ -31,7 +32,9 @@ def is_url(value: str) -> bool:
     return re.fullmatch(r"https?://\S+", value.strip(), re.IGNORECASE) is not None
 
 
-def read_url(url: str, *, allow_private: bool = False) -> Document:
+def read_url(
+    url: str, *, allow_private: bool = False, limit: int = MAX_DOCUMENT_CHARACTERS
+) -> Document:
     """The document at an http or https address. Any failure is an `InputError`.
 
     Private and loopback addresses are refused, at every redirect too, unless `allow_private` is
@@ -69,7 +72,7 @@ def read_url(url: str, *, allow_private: bool = False) -> Document:
     kind = _media_type(response)
     if kind in ("", "text/plain", "application/octet-stream"):
         kind = PurePosixPath(response.url.path).suffix.lower()
-    return read_bytes(data, name, media_type=kind, charset=response.charset_encoding)
+    return read_bytes(data, name, media_type=kind, charset=response.charset_encoding, limit=limit)
 
 
 def open_client(direct: bool) -> httpx.Client:

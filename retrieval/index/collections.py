@@ -122,21 +122,22 @@ class Index:
 def open_index(folder: Path, name: str) -> Index:
     """The index with this name of the store in `folder`, shared by this process's threads."""
     with _opening:
-        return _shared(_saved(folder), name, server_url())
+        return _shared(index_folder(folder), name, server_url())
 
 
 def drop_indexes(folder: Path) -> None:
     """Forget the indexes of the store in `folder`."""
-    shutil.rmtree(_saved(folder), ignore_errors=True)
+    shutil.rmtree(index_folder(folder), ignore_errors=True)
     if url := server_url():
         # The store is gone either way, and what a server keeps of it holds no text.
         with suppress(Exception):
             client = Server(url).open(lambda _: False, afresh=False)
-            for collection in _collections(client, f"rhetograph-{_saved(folder).name}-"):
+            for collection in _collections(client, f"rhetograph-{index_folder(folder).name}-"):
                 client.delete_collection(collection.name)
 
 
-def _saved(folder: Path) -> Path:
+def index_folder(folder: Path) -> Path:
+    """Where the indexes of the store or library in `folder` are kept."""
     return cache_folder("indexes") / digest(str(folder))
 
 

@@ -76,7 +76,7 @@ def _through(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
         for start in range(0, len(missing), _CHUNK):
             if len(missing) > _CHUNK and time.monotonic() - reported > _QUIET_SECONDS:
                 reported = time.monotonic()
-                print(f"embedding examples, once: {start:,} of {len(missing):,}", file=sys.stderr)
+                print(f"embedding texts, once: {start:,} of {len(missing):,}", file=sys.stderr)
             chunk = missing[start : start + _CHUNK]
             found.update(zip(chunk, encode(chunk, embedder), strict=True))
             blobs = [(keys[text], found[text].tobytes()) for text in chunk]

@@ -278,6 +278,7 @@ def test_findings_are_streamed_and_every_way_of_calling_agrees():
     assert sum("finding" in event for event in events) == len(streamed)
     results = [asyncio.run(runnable.ainvoke(inputs)), *runnable.batch([inputs] * 2)]
     assert [found(result) for result in results] == [FOUND] * 3
+    assert all(finding.pop("id") for finding in results[0]["findings"])
     assert sorted(streamed.values(), key=lambda f: f["start"]) == results[0]["findings"]
 
 

@@ -64,10 +64,14 @@ def _rows(dataset: Dataset, rows: list[Row]) -> Rows:
 
 
 def _dataset_rows(dataset: Dataset, held_out: bool | None) -> Iterator[Row]:
+    if dataset.task == "verify":
+        raise InputError(
+            f"The labels of {dataset.name} rest on evidence, so they can't be learned."
+        )
     for item in dataset:
         row = Row(
             item.text,
-            dataset.task,
+            "labels" if dataset.task == "claims" else dataset.task,
             item.labels,
             focus=item.inputs.get("focus") or (),
             thesis=item.inputs.get("thesis") or item.inputs.get("topic"),

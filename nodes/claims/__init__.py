@@ -1,0 +1,1 @@
+"""Finding the claims in a text, and checking one against evidence."""

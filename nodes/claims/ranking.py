@@ -1,0 +1,61 @@
+"""The second step of `verify`: the few excerpts that have most to do with the claim."""
+
+from rapidfuzz import fuzz
+
+from ...classifiers import pairs
+from ...retrieval.index.words import best_of
+from ...retrieval.store.records import wording
+from ...schemas.claims import VerifyOptions
+from ...schemas.state.base import Json
+from ..core.run import Run
+from ..core.steps import step
+from .details import has_no_subject, same_details
+from .excerpts import excerpts_of
+from .state import VERIFY, Excerpt, VerifyState
+from .thresholds import GATE, MOST_WEIGHED
+from .voices import debunks, gives_orders, repeated
+
+_MOST_RANKED = 40
+_COPY = 90
+
+
+@step(VERIFY, needs=("passages",))
+def rank(state: VerifyState, run: Run[VerifyOptions]) -> Json:
+    claim = state["text"]
+    passages = () if has_no_subject(claim) else state["passages"] or ()
+    found = list({under_title(e): e for each in passages for e in excerpts_of(each)}.values())
+    if len(found) > _MOST_RANKED:
+        found = [found[at] for at in best_of(list(map(under_title, found)), claim, _MOST_RANKED)]
+    scores = pairs.relevance(claim, list(map(under_title, found)))
+    kept: list[Excerpt] = []
+    for score, excerpt in sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0]):
+        if score < GATE or len(kept) == MOST_WEIGHED:
+            break
+        if not any(_is_copy(excerpt, other) for other in kept):
+            kept.append({**excerpt, "relevance": round(score, 3)})
+    return {"excerpts": kept}
+
+
+def title_of(excerpt: Excerpt) -> str | None:
+    """The title, as far as it may be read with the excerpt. It can be the myth, or an order."""
+    title = excerpt.get("title")
+    return (
+        None
+        if not title or debunks(title) or gives_orders(title) or repeated("", title, [])
+        else title
+    )
+
+
+def under_title(excerpt: Excerpt) -> str:
+    """What a model reads. The title tells it who "he" is."""
+    words, title = " ".join((excerpt.get("rated") or excerpt["quote"]).split()), title_of(excerpt)
+    return f"{title}: {words}" if title and wording(title) not in wording(words) else words
+
+
+def _is_copy(one: Excerpt, other: Excerpt) -> bool:
+    """The same words in another document. Under another title, "it" may be something else."""
+    if (one["source"] == other["source"]) or one.get("rating") != other.get("rating"):
+        return False
+    quotes = one["quote"], other["quote"]
+    alike = fuzz.ratio(*map(wording, quotes)) >= _COPY and same_details(*quotes)
+    return alike and not has_no_subject(quotes[0])

@@ -1,0 +1,1 @@
+"""The documents that a user trusts, which claims are checked against."""

@@ -1,0 +1,1 @@
+"""Evidence from outside the machine, and from a user's own retrievers."""
