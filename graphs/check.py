@@ -29,6 +29,7 @@ from .core.binding import Binding
 from .core.graph import Builder
 from .core.inner import InnerGraphs
 from .core.scheme import Scheme
+from .core.subgraphs import Branch, recast
 from .core.wiring import AnyBuilder, chain, new_builder
 
 _BRANCHES = ("check_encoder", "check_passages", "check_rhetoric", "check_stance", "check_claims")
@@ -64,7 +65,7 @@ def _branch(
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
     builder: AnyBuilder = StateGraph(state, output_schema=Reports)
     chain(builder, binding, [each.spec for each in steps], START, END)
-    return builder.compile(name=name)
+    return recast(builder.compile(name=name), Branch)
 
 
 def _fan_out(state: Any) -> list[Send] | str:

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import StateSnapshot, StateUpdate
+from langgraph.types import StateUpdate
 from pydantic import BaseModel
 
 from ...schemas.state.base import Json
 from .binding import Binding
-from .editing import is_misspelt, placed
+from .editing import is_misspelt, is_settled, placed, refusing
+from .history import History, at, due, earlier, unbroken
+from .subgraphs import has_subgraph, pausing, recast
 
 OutputT = TypeVar("OutputT")
 Supersteps = Sequence[Sequence[StateUpdate]]
@@ -26,9 +28,7 @@ class Builder(StateGraph[Any, Any, Any, Any]):
         self.binding = binding
 
     def compile(self, *args: Any, **kwargs: Any) -> "Graph[Any]":
-        # As `Pregel.copy` does it.
-        parts = vars(super().compile(*args, **kwargs))
-        return Graph(**{key: value for key, value in parts.items() if key != "__orig_class__"})
+        return recast(super().compile(*args, **kwargs), Graph)
 
 
 class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
@@ -72,19 +72,30 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         ) -> list[OutputT]: ...
 
     def stream(self, input: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().stream(self._whole(input), *args, **kwargs)
+        return super(Graph, pausing(self, kwargs)).stream(self._whole(input), *args, **kwargs)
 
     def astream(self, input: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().astream(self._whole(input), *args, **kwargs)
+        return super(Graph, pausing(self, kwargs)).astream(self._whole(input), *args, **kwargs)
 
     def bulk_update_state(self, config: RunnableConfig, supersteps: Supersteps) -> RunnableConfig:
-        return super().bulk_update_state(config, self._placed(supersteps, self.get_state(config)))
+        with refusing():
+            if update := self._own_edit(config, supersteps):
+                history = [self.get_state(config)]
+                while self._looks_back(update, history) and (older := earlier(config, history)):
+                    history.append(self.get_state(older))
+                config, supersteps = self._placed(config, update, history)
+            return super().bulk_update_state(config, supersteps)
 
     async def abulk_update_state(
         self, config: RunnableConfig, supersteps: Supersteps
     ) -> RunnableConfig:
-        before = await self.aget_state(config)
-        return await super().abulk_update_state(config, self._placed(supersteps, before))
+        with refusing():
+            if update := self._own_edit(config, supersteps):
+                history = [await self.aget_state(config)]
+                while self._looks_back(update, history) and (older := earlier(config, history)):
+                    history.append(await self.aget_state(older))
+                config, supersteps = self._placed(config, update, history)
+            return await super().abulk_update_state(config, supersteps)
 
     def get_context_jsonschema(self) -> Json | None:
         schema = super().get_context_jsonschema()
@@ -105,16 +116,30 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
             dict.fromkeys(self.binding.scheme.task.input.model_fields.keys() - {"messages"}) | given
         )
 
-    def _placed(self, supersteps: Supersteps, before: StateSnapshot) -> Supersteps:
-        if [len(updates) for updates in supersteps] != [1]:
-            return supersteps
+    def _own_edit(self, config: RunnableConfig, supersteps: Supersteps) -> StateUpdate | None:
+        """The one edit of this graph's own state, if that is what `supersteps` is."""
+        path = config.get("configurable", {}).get("checkpoint_ns") or ""
+        node = path.rpartition("|")[2].partition(":")[0]
+        if has_subgraph(self, node) or [len(updates) for updates in supersteps] != [1]:
+            return None
         update = StateUpdate(*supersteps[0][0])
-        update = placed(update, before, self.binding.scheme, self.builder.channels)
+        return update if isinstance(update.values, dict) and update.as_node != "__input__" else None
+
+    def _looks_back(self, update: StateUpdate, history: History) -> bool:
+        # A conversation has no status, and runs its nodes many times over.
+        is_redone = update.as_node and "status" in self.builder.channels
+        return bool(is_redone) or is_settled(history[0], self.binding.scheme)
+
+    def _placed(
+        self, config: RunnableConfig, update: StateUpdate, history: History
+    ) -> tuple[RunnableConfig, Supersteps]:
+        scheme, state = self.binding.scheme, self.builder.state_schema
+        checkpoint, update = placed(update, unbroken(history), scheme, state)
         # Where different branches join, LangGraph asks which one the edit is from. Any will do.
-        joined = sorted(source for source, to in self.builder.edges if (to,) == before.next)
+        joined = sorted(source for source, to in self.builder.edges if {to} == due(checkpoint))
         if update.as_node is None and len(joined) > 1:
             update = update._replace(as_node=joined[0])
-        return [[update]]
+        return (config if checkpoint is history[0] else at(config, checkpoint.config)), [[update]]
 
 
 class _OptionNames(dict[str, Any]):

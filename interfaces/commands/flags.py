@@ -91,7 +91,7 @@ def named_values(pairs: list[str] | None, usage: str) -> dict[str, Any]:
 
 def _value(name: str, value: str) -> Any:
     # Numbers and booleans stay strings, which the option's own type then reads.
-    if value != "null" and not value.startswith(("[", "{")):
+    if value != "null" and (name == "instructions" or not value.startswith(("[", "{"))):
         return value
     try:
         return json.loads(value)

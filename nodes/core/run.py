@@ -154,7 +154,9 @@ class Run(Generic[OptionsT]):
         """`update`, with the rounds and the warnings of this step."""
         rounds = [{"id": uuid4().hex} | each.model_dump(mode="json") for each in self.rounds]
         added = {"rounds": rounds, "warnings": self.warnings}
-        return update | {k: [*(update.get(k) or ()), *new] for k, new in added.items() if new}
+        whole = update | {k: [*(update.get(k) or ()), *new] for k, new in added.items() if new}
+        # LangGraph would stream an empty update as None.
+        return whole or {"warnings": []}
 
 
 def _instructed(messages: list[Message], instructions: str) -> list[Message]:

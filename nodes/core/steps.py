@@ -37,15 +37,15 @@ class StepSpec:
         return bool(self.enabled or self.when or self.over)
 
     def run(self, state: Mapping[str, Any], options: Options, resources: Resources) -> Json:
-        """The step's update. After a failed round it is empty, so that no label can follow."""
+        """The update. After a failed round it adds nothing, so that no label can follow."""
         current_scope().progress(self.name)
         run, fields = Run(self.name, options, self.task, resources), fields_of(self.state)
         has_input = self.task and self.task.input.model_fields.keys() <= fields.keys()
         known = checked(state, self.state, self.task.input if self.task and has_input else None)
         if has_failed(known) or (self.when and not self.when(known)):
-            return {}
+            return run.recorded({})
         if self.enabled and not self.enabled(run):
-            return {}
+            return run.recorded({})
         for name in self.needs:
             if known[name] is None:
                 raise run.lacks(name)

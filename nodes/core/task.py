@@ -1,6 +1,6 @@
 """What all the schemes for one job share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,3 +25,5 @@ class Task:
     choices: Callable[[Any], tuple[Choice, ...]] = lambda _: ()
     variables: Callable[[Any], Json] = lambda _: {}
     warnings: Callable[[Any], list[str]] = lambda _: []
+    # From a state and its edited fields, the inputs that a step has made of those.
+    made_of: Callable[[Json, Collection[str]], list[str]] = lambda _, __: []

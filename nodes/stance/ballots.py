@@ -27,7 +27,7 @@ class Failure(TypedDict):
 
 
 class Ballot(Voter, Failure):
-    """A voter's answer. It has a `certainty` once that was asked for."""
+    """A voter's answer. It has a `certainty` once that was asked for and read."""
 
     label: NotRequired[StanceLabel | None]
     certainty: NotRequired[Probability | None]

@@ -75,7 +75,7 @@ def _yet_to_ask(state: VoteState) -> list[Json]:
     if not (state["always_ask"] or is_tied(_votes(state))):
         return []
     valid = [each for each in state["votes"] if each["status"] == "ok"]
-    return [{"votes": [each]} for each in valid if "certainty" not in each]
+    return [{"votes": [each]} for each in valid if each.get("certainty") is None]
 
 
 @step(STANCE, over=_yet_to_ask)
@@ -100,6 +100,7 @@ def decide(state: VoteState, run: VoteRun) -> Json:
     update: Json = {
         "status": "ok",
         "label": label,
+        "reply_label": label,
         "confidence": share[label],
         "confidence_source": "votes",
         "probabilities": share,
