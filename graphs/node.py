@@ -1,5 +1,6 @@
 """`as_node`: a graph inside a state of the user's own."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Any
 
@@ -57,14 +58,16 @@ def as_node(
             return {key: result}
         if chats:
             return {key: result["messages"][len(given["messages"]) :]}
-        taxonomy = getattr(inner.binding.defaults, "taxonomy", None)
-        return {key: [AIMessage(summarize(task.name, given, result, taxonomy), name=inner.name)]}
+        summary = summarize(task.name, given, result, inner.binding.taxonomy)
+        return {key: [AIMessage(summary, name=inner.name)]}
 
     def run(state: Any, config: RunnableConfig) -> Json:
         return update(given := inputs_in(state), inner.invoke(given, config))
 
     async def arun(state: Any, config: RunnableConfig) -> Json:
-        return update(given := inputs_in(state), await inner.ainvoke(given, config))
+        result = await inner.ainvoke(given := inputs_in(state), config)
+        # The summary may read the store, which would block the event loop.
+        return await asyncio.to_thread(update, given, result)
 
     return RunnableLambda(run, arun, name=inner.name)
 

@@ -1,5 +1,6 @@
 """Graphs as LangChain tools."""
 
+import asyncio
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,7 +17,6 @@ from ..nodes.check.engine import uses_encoder
 from ..schemas.errors import InputError, invalid, unknown
 from ..schemas.inputs import TextInput
 from ..schemas.state.base import Json
-from ..schemas.taxonomy import load_taxonomy
 from .building import build
 from .core.building import is_folder
 from .core.registry import scheme_named
@@ -188,7 +188,6 @@ def as_tool(
     task = scheme.task.name
     # An agent may call it many times in one step, so it keeps no checkpoints in the agent's.
     runnable = build(graph, checkpointer=False, **options)
-    taxonomy = load_taxonomy(options.get("taxonomy", "general"))
     chats = task == "assistant"
 
     def request(text: str | None, others: Json) -> Json:
@@ -198,7 +197,7 @@ def as_tool(
     def outcome(given: Json, result: Json) -> tuple[str, Json]:
         if chats:
             return result["messages"][-1].text, result
-        return summarize(task, given, result, taxonomy), result
+        return summarize(task, given, result, runnable.binding.taxonomy), result
 
     def call(text: str | None = None, **others: Any) -> tuple[str, Json]:
         with _correctable():
@@ -208,7 +207,7 @@ def as_tool(
     async def acall(text: str | None = None, **others: Any) -> tuple[str, Json]:
         with _correctable():
             given = request(text, others)
-            return outcome(given, await runnable.ainvoke(given))
+            return await asyncio.to_thread(outcome, given, await runnable.ainvoke(given))
 
     specs = (*_specs(options).values(), VERIFY_CLAIM)
     usual = next((tool.description for tool in specs if tool.task == task), None)

@@ -17,6 +17,7 @@ from ...nodes.retrieval.stores import with_store_taxonomy
 from ...retrieval.sources.opening import check_served
 from ...schemas.options.base import Options
 from ...schemas.state.base import Json
+from ...schemas.taxonomy import Taxonomy
 from .scheme import Scheme
 
 # Steps wait on models, so far more can be under way than the event loop's own pool allows.
@@ -60,6 +61,11 @@ class Binding:
     def resolved(self, options: Options) -> Options:
         """`options` as the steps see them."""
         return with_store_taxonomy(self.scheme.resolve(options, self.resources), self.resources)
+
+    @property
+    def taxonomy(self) -> Taxonomy | None:
+        """That of a call that names none, if the scheme takes one."""
+        return getattr(self.resolved(self.defaults), "taxonomy", None)
 
     def _options(self) -> Options:
         return self.resolved(self._given())

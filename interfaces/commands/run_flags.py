@@ -32,7 +32,7 @@ def runner_keywords(graph: str, options: Mapping[str, Any]) -> dict[str, Any]:
     from ...graphs.core.registry import scheme_named
 
     known, apart = scheme_named(graph).options.model_fields, ("model", "example_store")
-    for name in options.keys() - {*known, *apart}:
+    for name in options.keys() - {*known, *apart, "prompts"}:
         raise unknown("option", name, known)
     rest = {name: value for name, value in options.items() if name not in apart}
     return {name: options.get(name) for name in apart} | {"graph_options": rest}

@@ -30,8 +30,9 @@ draft questions verifications persuasion passages""".split()  # noqa: SIM905
 
 
 @pytest.fixture(scope="module")
-def call_of():
+def call_of(tiny_base):
     """Each graph is called once. A fork leaves the checkpoints of that call as they were."""
+    walking.train_walked(tiny_base)
     return cache(walking.call)
 
 

@@ -8,7 +8,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from rhetograph.graphs import build, catalogue
 from rhetograph.models import ScriptedModel
+from rhetograph.training import Row, Rows, train
 from support import reviewer
+from support.encoders import cued_rows
 from support.fakes import obliging
 
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -19,6 +21,21 @@ NAMES = [name for name, each in catalogue.built_in.items() if each.task.name != 
 TAKING_TEXT = [name for name in NAMES if "text" in catalogue[name].task.input.model_fields]
 
 _LEARNED = {"one-sentence template": {"patterns": ["All [X] do [Y].", "Most like [X].", "[X]!"]}}
+
+
+def train_walked(base):
+    """Makes the tiny weights `sides`, for stance, and `walked`, for every other task."""
+    heads = {
+        "fallacy": ["ad_hominem", "slippery_slope", "no_fallacy"],
+        "persuasion": ["call", "distraction"],
+        "disinformation": ["disinformation", "not_flagged"],
+        "labels": ["fruit", "tool"],
+    }
+    rows = [row for head, labels in heads.items() for row in cued_rows(head, labels, 12).rows]
+    train("walked", Rows("walked", rows), base=base, recipe="head")
+    sides = cued_rows("stance", ["for", "against"], 12).rows
+    rows = [Row(each.text, "stance", each.labels, thesis="ba be") for each in sides]
+    train("sides", Rows("sides", rows), base=base, recipe="head")
 
 
 def fake_for(name):
@@ -36,7 +53,11 @@ def options_for(name):
     """Those that turn every step on, and keep the work small."""
     wanted = {"ask_certainty": True, "explain": True, "transcript": True}
     wanted |= {"candidates": 1, "per_class": 2, "held_out": 1}
-    return {k: v for k, v in wanted.items() if k in catalogue[name].options.model_fields}
+    fields = catalogue[name].options.model_fields
+    # A graph that can ask a model is given one, and needs no weights.
+    if "model" not in fields:
+        wanted["weights"] = "sides" if name.startswith("stance") else "walked"
+    return {key: value for key, value in wanted.items() if key in fields}
 
 
 @dataclass
