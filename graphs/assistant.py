@@ -1,12 +1,18 @@
-"""The chat assistant, which uses the other graphs as tools."""
+"""The chat assistant, which uses the other graphs as tools.
 
-from typing import TYPE_CHECKING, Literal
+One model step is `call_model`, then `route` and `answer` where the one before gave no message.
+Middleware's model hooks stand around that step, and its agent hooks around the whole turn.
+"""
 
-from langchain_core.messages import AIMessage
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.messages import HumanMessage
 from langgraph.graph import END, START
+from langgraph.types import Send
 
 from ..nodes.assistant import steps
-from ..nodes.assistant.steps import ASSISTANT, AssistantState
+from ..nodes.assistant.state import AssistantState
 from ..nodes.assistant.thread import Thread
 from ..nodes.core.run import Run
 from ..schemas.assistant import AssistantOptions
@@ -14,56 +20,118 @@ from ..schemas.options.base import ModelOptions
 from .core.binding import Binding
 from .core.graph import Builder
 from .core.scheme import Scheme
+from .hooks import HOOKS, HostingNode, add_hooks, new_builder
 from .tools import get_tools
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
-_PASSED_ON = (*ModelOptions.model_fields, "taxonomy", "store", "engine")
+Router = Callable[[Any], str | list[Send]]
+
+_PASSED_ON = {*ModelOptions.model_fields, "taxonomy", "store", "engine"}
 
 
 def _analysts(run: Run[AssistantOptions]) -> "list[BaseTool]":
-    named = run.options.model_fields_set
-    options = {name: getattr(run.options, name) for name in _PASSED_ON if name in named}
+    # Only what the user named, since naming a model, a store or a taxonomy chooses the engine.
+    named = {name: getattr(run.options, name) for name in _PASSED_ON & run.options.model_fields_set}
     return get_tools(
-        example_store=run.resources.example_store, prompts=run.resources.prompts, **options
+        example_store=run.resources.example_store,
+        prompts=run.resources.prompts,
+        **named | {"transcript": True},
     )
 
 
-def _after_model(state: AssistantState) -> Literal["run_tools", "finish", "route"]:
-    last = state["messages"][-1]
-    if not isinstance(last, AIMessage):
-        return "route"
-    return "run_tools" if last.tool_calls else "finish"
+class _Routers:
+    """Where a turn goes next, given the nodes of each hook."""
 
+    def __init__(self, hooks: dict[str, list[str]], max_steps: int) -> None:
+        self._hooks, self._max_steps = hooks, max_steps
+        self.end = [*hooks["after_agent"], "finish"][0]
+        self.model_nodes = hooks["before_model"][:1] or ["call_model", "answer"]
+        self.anywhere = ["run_tools", *self.model_nodes, self.end]
 
-def _after_route(state: AssistantState) -> Literal["run_tools", "answer"]:
-    return "run_tools" if isinstance(state["messages"][-1], AIMessage) else "answer"
+    def model(self, state: AssistantState) -> str:
+        return next(iter(self._hooks["before_model"]), None) or self.model_itself(state)
 
+    def model_itself(self, state: AssistantState) -> str:
+        if isinstance(state["messages"][-1], HumanMessage):
+            return "call_model"
+        taken = max(state.get("steps") or 0, len(Thread.of(state["messages"]).now.calls))
+        more = state.get("intent") is None and taken < (state.get("max_steps") or self._max_steps)
+        return "call_model" if more else "answer"
 
-def _after_tools(state: AssistantState) -> Literal["call_model", "answer"]:
-    rounds = len(Thread.of(state["messages"]).now.calls)
-    more = state.get("intent") is None and rounds < state.get("max_steps", 0)
-    return "call_model" if more else "answer"
+    def tools(self, state: AssistantState) -> str | list[Send]:
+        """Each of several calls is a task, so that an interrupt in one repeats no other."""
+        pending = Thread.of(state["messages"]).now.pending
+        if len(pending) == 1:
+            return "run_tools"
+        return [Send("run_tools", {**state, "call_id": call["id"]}) for call in pending]
+
+    def replied(self, state: AssistantState) -> str | list[Send]:
+        return next(iter(self._hooks["after_model"]), None) or self.onward(state)
+
+    def onward(self, state: AssistantState) -> str | list[Send]:
+        called = Thread.of(state["messages"]).now.has_called
+        return self.tools(state) or (self.model(state) if called else self.end)
+
+    def after_call_model(self, state: AssistantState) -> str | list[Send]:
+        passed = state.get("by_labels") or isinstance(state["messages"][-1], HumanMessage)
+        return "route" if passed and not self.tools(state) else self.replied(state)
+
+    def after_route(self, state: AssistantState) -> str | list[Send]:
+        return self.replied(state) if self.tools(state) else "answer"
+
+    def jumping(self, otherwise: Router, end: str) -> Router:
+        def jump(state: Any) -> str | list[Send]:
+            jumps = {"model": self.model, "tools": self.tools, "end": lambda _: end}
+            wanted = jumps.get(state.get("jump_to"))
+            return (wanted and wanted(state)) or otherwise(state)
+
+        return jump
 
 
 def _wire(binding: Binding) -> Builder:
-    builder = Builder(binding, AssistantState)
-    deciding = (steps.prepare, steps.call_model(_analysts), steps.route)
+    builder = new_builder(binding)
+    deciding = (steps.prepare, steps.call_model(_analysts), steps.route(_analysts))
     for step in (*deciding, steps.run_tools(_analysts), steps.answer, steps.finish):
-        builder.add_node(step.spec.name, binding.node(step.spec))
-    builder.add_edge(START, "prepare").add_edge("prepare", "call_model")
-    builder.add_conditional_edges("call_model", _after_model)
-    builder.add_conditional_edges("route", _after_route)
-    builder.add_conditional_edges("run_tools", _after_tools)
-    return builder.add_edge("answer", "finish").add_edge("finish", END)
+        builder.add_node(step.spec.name, HostingNode(binding.node(step.spec), builder.channels))
+    hooks = {hook: add_hooks(builder, hook) for hook in HOOKS}
+    assert isinstance(binding.defaults, AssistantOptions)
+    go = _Routers(hooks, binding.defaults.max_steps)
+
+    replied = hooks["after_model"][:1] or go.anywhere
+    builder.add_edge(START, "prepare").add_edge("finish", END)
+    builder.add_edge("prepare", [*hooks["before_agent"], *go.model_nodes][0])
+    builder.add_conditional_edges("call_model", go.after_call_model, ["route", *replied])
+    chosen = hooks["after_model"][:1] or ["run_tools"]
+    builder.add_conditional_edges("route", go.after_route, [*chosen, "answer"])
+    builder.add_conditional_edges("run_tools", go.model, go.model_nodes)
+    builder.add_edge("answer", [*hooks["after_model"], go.end][0])
+
+    exits: dict[str, tuple[Router, list[str]]] = {
+        "before_agent": (go.model, []),
+        "before_model": (go.model_itself, ["call_model", "answer"]),
+        "after_model": (go.onward, []),
+        "after_agent": (lambda _: "finish", ["finish"]),
+    }
+    for hook, names in hooks.items():
+        for name, following in zip(names, [*names[1:], None], strict=False):
+            router, targets = (_always(following), [following]) if following else exits[hook]
+            end = "finish" if hook == "after_agent" else go.end
+            reached = list(dict.fromkeys([*targets, "run_tools", *go.model_nodes, end]))
+            builder.add_conditional_edges(name, go.jumping(router, end), reached)
+    return builder
+
+
+def _always(node: str) -> Router:
+    return lambda _: node
 
 
 CHAT = Scheme(
     name="assistant",
     summary="Chat about a text or a link, with the other graphs as tools.",
     source="Ours",
-    task=ASSISTANT,
+    task=steps.ASSISTANT,
     options=AssistantOptions,
     calls="1 or 2 a message, and those of the analyses that it runs",
     wire=_wire,

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from langchain_core.messages import ToolMessage
 
 from .pasted import links_in
 from .summaries import NOT_THE_FACTS, quoted
 from .thread import Turn, has_attachment, text_of
-from .toolbox import NOTHING_FOUND, source_of
+from .toolbox import NOTHING_FOUND, documents_in, source_of
 
 _MOST_SOURCES = 5
 _ASKS_FOR_FACTS = re.compile(
@@ -58,11 +57,7 @@ def _sources(message: ToolMessage) -> Iterator[str]:
     text = text_of(message).strip()
     if message.status == "error" or text in ("", "[]", "null", NOTHING_FOUND):
         return
-    artifact: Any = message.artifact
-    documents = (
-        [d for d in artifact if hasattr(d, "page_content")] if type(artifact) is list else []
-    )
-    if documents:
+    if documents := documents_in(message.artifact):
         for document in documents[:_MOST_SOURCES]:
             yield f"- {source_of(document) or message.name}: {quoted(document.page_content)}"
     elif links := links_in(text):

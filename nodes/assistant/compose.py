@@ -4,6 +4,7 @@ import json
 import re
 import uuid
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -22,6 +23,10 @@ from .thread import Thread
 _LEFT_OUT = "I left out a remark that the analysis doesn't support."
 _NO_ANSWER = "The model gave no answer. Try asking in other words."
 _CUT_OFF = "The answer was cut off. Raise max_tokens."
+
+
+class ToolsRefusedError(Exception):
+    """The model or its server turned down a request that offered tools, so nothing was said."""
 
 
 class _Voice(BaseChatModel):
@@ -54,9 +59,12 @@ def speak(
 
     def parts(streaming: bool) -> Iterator[tuple[str, bool]]:
         """Each part, and whether it begins a paragraph."""
+        sentences = reply.sentences(streaming=streaming) if reply else iter(())
+        first = next(sentences, "")
+        if reply and reply.tools_refused:
+            raise ToolsRefusedError
         yield opening or grounds.correction(), True
-        sentences = reply.sentences(streaming=streaming) if reply else ()
-        for number, sentence in enumerate(sentences):
+        for number, sentence in enumerate(chain([first], sentences)):
             yield "" if muted else grounds.vetted(sentence), number == 0
         if reply and reply.ending == "truncated":
             run.warn(_CUT_OFF)

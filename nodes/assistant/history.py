@@ -28,7 +28,8 @@ def prompt_for(
     budget = run.options.max_history
     for number in range(len(thread.turns) - 1, 0, -1):
         turn = thread.turns[number - 1]
-        question, answer = _question(turn, number, calling, run), turn.answer or "(Interrupted.)"
+        question = _question(turn, number, calling, run)
+        answer = turn.answer or ("Noted." if turn.is_summary else "(Interrupted.)")
         budget -= len(question) + len(answer)
         if budget < 0:
             break

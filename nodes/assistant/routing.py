@@ -7,12 +7,11 @@ from langchain_core.messages import ToolCall
 from pydantic import BaseModel
 
 from ...models.form import Choice, Form, prose
-from ...schemas.assistant import AssistantOptions
-from ...schemas.results import Message
-from ..core.run import Run
+from .asker import Asker
 from .pasted import Pasted
-from .thread import ANALYSES, Thread, result_of
-from .toolbox import host_tools, query_argument
+from .thread import ANALYSES, OUR_TOOLS, Thread, result_of
+from .toolbox import query_argument
+from .wrapping import wraps_model
 
 FACTS = "check_facts"
 
@@ -38,24 +37,30 @@ def brings_text(thread: Thread) -> bool:
     return _is_new(pasted, thread) and not may_be_a_remark and not thread.now.returned
 
 
-def choose(thread: Thread, run: Run[AssistantOptions]) -> tuple[str, list[ToolCall]]:
+def choose(thread: Thread, asker: Asker) -> tuple[str, list[ToolCall]]:
     """What the last message asks for, and the calls that serve it."""
     pasted = thread.now.pasted
     new = _is_new(pasted, thread)
     long = len((pasted.text or "").split()) >= _PLAINLY_PASTED_WORDS
     plainly = brings_text(thread) and bool(pasted.request or pasted.url or long)
-    label = "check_text" if plainly and not pasted.request else _label(thread, run, new)
+    # Middleware is always asked, since it may withhold the tool.
+    obvious = plainly and not pasted.request
+    label = None if obvious and not wraps_model(asker.run) else _label(thread, asker, new)
+    label = "check_text" if obvious else label
     analysis = label if label in ANALYSES else None
     if not analysis and (plainly or (new and label is None)):
         analysis = "check_text"
     calls: list[ToolCall] = []
     if analysis and (subject := _subject(thread, analysis, new)):
         if analysis == "classify_stance":
-            subject["topic"] = _ask_for(_Topic, "assistant/topic", thread, run) or pasted.request
+            subject["topic"] = _ask_for(_Topic, "assistant/topic", thread, asker) or pasted.request
         calls.append(_call("check_text" if "url" in subject else analysis, subject))
     if label == FACTS:
-        calls += _searches(thread, run)
-    return label or _REPLY, calls
+        calls += _searches(thread, asker)
+    offered = {tool.name for tool in asker.tools}
+    if withheld := [call["name"] for call in calls if call["name"] not in offered]:
+        asker.run.warn(f"A middleware withheld {', '.join(withheld)}, so nothing was analysed.")
+    return label or _REPLY, [call for call in calls if call["name"] in offered]
 
 
 def _is_new(pasted: Pasted, thread: Thread) -> bool:
@@ -82,9 +87,9 @@ def _subject(thread: Thread, analysis: str, new: bool) -> dict[str, Any] | None:
     return None
 
 
-def _label(thread: Thread, run: Run[AssistantOptions], new: bool) -> str | None:
+def _label(thread: Thread, asker: Asker, new: bool) -> str | None:
     form = Form(_CHOICES)
-    question = run.prompt(
+    question = asker.run.prompt(
         "assistant/route",
         reply_format=form.outline(),
         request=thread.now.request[:_SHOWN_CHARACTERS],
@@ -92,31 +97,29 @@ def _label(thread: Thread, run: Run[AssistantOptions], new: bool) -> str | None:
         unmarked=not thread.now.pasted.request,
         analysed=thread.analysed is not None,
     )
-    return run.ask([Message(role="user", content=question)], form).label
+    return asker.label(question, form)
 
 
-def _searches(thread: Thread, run: Run[AssistantOptions]) -> list[ToolCall]:
-    usable = [(tool, query_argument(tool)) for tool in host_tools(run.options.tools)]
+def _searches(thread: Thread, asker: Asker) -> list[ToolCall]:
+    usable = [(tool, query_argument(tool)) for tool in asker.tools if tool.name not in OUR_TOOLS]
     if not any(argument for _, argument in usable):
         return []
     pasted = thread.now.pasted
-    query = _ask_for(_Query, "assistant/query", thread, run) or pasted.text or pasted.request
+    query = _ask_for(_Query, "assistant/query", thread, asker) or pasted.text or pasted.request
     query = query[:_SHOWN_CHARACTERS]
     return [_call(tool.name, {argument: query}) for tool, argument in usable if argument]
 
 
-def _ask_for(
-    field: type[BaseModel], prompt: str, thread: Thread, run: Run[AssistantOptions]
-) -> str | None:
+def _ask_for(field: type[BaseModel], prompt: str, thread: Thread, asker: Asker) -> str | None:
     form = Form(before=field)
     texts = (text for turn in reversed(thread.turns) for text in (turn.pasted.text, *turn.texts))
-    question = run.prompt(
+    question = asker.run.prompt(
         prompt,
         reply_format=form.outline(),
         request=thread.now.pasted.request[:_SHOWN_CHARACTERS],
         text=next(filter(None, texts), "")[: 3 * _SHOWN_CHARACTERS],
     )
-    fields = run.ask([Message(role="user", content=question)], form).fields
+    fields = asker.fields(question, form)
     return next((value.strip() for value in fields.values() if value), None)
 
 

@@ -1,29 +1,33 @@
 """The assistant's steps: decide, run the tools, answer."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolCall, ToolMessage
-from langchain_core.runnables import Runnable
-from langchain_core.runnables.config import ContextThreadPoolExecutor
-from langgraph.graph.message import add_messages
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, HumanMessage, ToolCall
 
 from ...models.backends.plain import call_options
+from ...models.scripted import ScriptedModel
 from ...schemas.assistant import AssistantInput, AssistantOptions, AssistantResult
 from ...schemas.errors import InputError
-from ...schemas.outputs import RoundDict, UsageDict
 from ...schemas.results import Round, Usage
-from ...schemas.state.base import Json, State
+from ...schemas.state.base import Json
+from ..core.fields import fields_of
 from ..core.run import Run
 from ..core.steps import Step, step
 from ..core.task import Task
+from .asker import Asker
 from .closing import has_sources, only_failures
-from .compose import speak, with_calls
+from .compose import ToolsRefusedError, speak, with_calls
 from .history import prompt_for, resolved
 from .routing import FACTS, brings_text, choose
-from .streamed_reply import StreamedReply, ToolsRefusedError
-from .thread import ANALYSES, Thread, result_of, text_of
-from .toolbox import host_tools, refusal, run_call
+from .state import AssistantState
+from .streamed_reply import StreamedReply
+from .thread import ANALYSES, NEEDS_A_QUESTION, Thread, result_of, text_of
+from .tool_calls import refusal, run_calls
+from .toolbox import host_tools
+from .wrapping import Question
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -38,79 +42,73 @@ _NO_FACTS = "I can't tell you whether that is true. For that, look for a primary
 Analysts = Callable[[Run[AssistantOptions]], "list[BaseTool]"]
 
 
-class AssistantState(State):
-    """`rounds` and `warnings` are those of the present turn."""
-
-    messages: Annotated[list[AnyMessage], add_messages]
-    # The label that routed this turn. It is None while the model calls tools by itself.
-    intent: str | None
-    # The option of that name, which routers can't see.
-    max_steps: int
-    usage: UsageDict | None
-    transcript: list[RoundDict] | None
-
-
 @step()
 def prepare(state: AssistantState, run: Run[AssistantOptions]) -> Json:
-    said = [message for message in state["messages"] if message.type != "system"]
+    said = [message for message in state["messages"] or () if message.type != "system"]
     if not said or not isinstance(said[-1], HumanMessage):
-        raise InputError(
-            "The assistant needs a user's message last, as in "
-            '{"messages": [{"role": "user", "content": "…"}]}.'
-        )
-    host_tools(run.options.tools)
-    cleared = dict.fromkeys(["intent", "rounds", "warnings", "usage", "transcript"])
+        raise InputError(NEEDS_A_QUESTION)
+    _hosted(run)
+    cleared = dict.fromkeys(name for name in fields_of(AssistantState) if name != "messages")
     return cleared | {"max_steps": run.options.max_steps}
 
 
 def call_model(analysts: Analysts) -> Step[AssistantState]:
-    """The model answers or calls tools. Where it can't or won't, this step adds no message."""
+    """The model answers or calls tools. Where it can't or won't, this step sets `by_labels`."""
 
-    def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
-        thread, hosted = Thread.of(state["messages"]), host_tools(run.options.tools)
-        chat = _bound(run, lambda: [*analysts(run), *hosted])
-        if chat is None or not text_of(thread.now.question).strip():
-            return {}
+    def reply_to(state: AssistantState, run: Run[AssistantOptions]) -> AIMessage | None:
+        thread, hosted, chat = Thread.of(state["messages"]), _hosted(run), run.model.chat_model()
+        if not _calls_tools(chat, run):
+            return _without_tools(run)
+        if not text_of(thread.now.question).strip():
+            return None
         prompt = prompt_for(thread, run, calling=True, searches=bool(hosted))
-        reply = StreamedReply(run, chat, prompt)
-        try:
-            if not brings_text(thread):
-                return {"messages": [speak(thread, run, reply)]}
+        reply = StreamedReply(state, run, Question(chat, prompt, [*analysts(run), *hosted]))
+        if brings_text(thread):
             # Some servers ignore tools, and their model's opinion must not pass for an analysis.
             list(reply.sentences(streaming=False))
-        except ToolsRefusedError:
+        else:
+            with suppress(ToolsRefusedError):
+                return speak(thread, run, reply)
+        if reply.tools_refused:
             run.warn("The server turned a request with tools down, so labels were used.")
-            return {}
-        return {"messages": [with_calls(reply)]} if reply.tool_calls else {}
+            return _without_tools(run)
+        return with_calls(reply) if reply.tool_calls else None
+
+    def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+        said = reply_to(state, run)
+        taken = {"steps": (state["steps"] or 0) + 1, "intent": None}
+        return taken | ({"messages": [said], "by_labels": False} if said else {"by_labels": True})
 
     return step(name="call_model")(act)
 
 
-@step()
-def route(state: AssistantState, run: Run[AssistantOptions]) -> Json:
-    thread = Thread.of(state["messages"])
-    if not text_of(thread.now.question).strip():
-        return {"intent": "reply"}
-    intent, calls = choose(thread, run)
-    return {"intent": intent, "messages": [AIMessage("", tool_calls=calls)] if calls else []}
+def route(analysts: Analysts) -> Step[AssistantState]:
+    """The model picks a label, and code makes the tool calls that serve it."""
+
+    def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
+        thread = Thread.of(state["messages"])
+        if not text_of(thread.now.question).strip():
+            return {"intent": "reply"}
+        intent, calls = choose(thread, Asker(state, run, [*analysts(run), *_hosted(run)]))
+        return {"intent": intent, "messages": [AIMessage("", tool_calls=calls)] if calls else []}
+
+    return step(name="route")(act)
 
 
 def run_tools(analysts: Analysts) -> Step[AssistantState]:
+    """Answer the pending tool calls, or the one that a branch was sent as `call_id`."""
+
     def act(state: AssistantState, run: Run[AssistantOptions]) -> Json:
         thread = Thread.of(state["messages"])
-        tools = {tool.name: tool for tool in [*analysts(run), *host_tools(run.options.tools)]}
-        calls = thread.now.calls[-1].tool_calls
-
-        def answer_call(call: ToolCall) -> ToolMessage:
-            if call["name"] in ANALYSES and "text" in call["args"]:
-                text = resolved(call["args"]["text"], thread)
-                call = {**call, "args": call["args"] | {"text": text}}
-            return run_call(call, tools)
-
-        with ContextThreadPoolExecutor(_CALLS_A_STEP) as pool:
-            answers = list(pool.map(answer_call, calls[:_CALLS_A_STEP]))
+        pending = thread.now.pending
+        own = [call for call in pending if state.get("call_id") in (None, call["id"])]
+        calls = [_with_pasted_text(call, thread) for call in own if call in pending[:_CALLS_A_STEP]]
+        answers = run_calls(calls, [*analysts(run), *_hosted(run)], run) if calls else []
+        if _is_format_1(state):
+            run.rounds.clear()
         cause = f"At most {_CALLS_A_STEP} tools can be called at once."
-        return {"messages": answers + [refusal(call, cause) for call in calls[_CALLS_A_STEP:]]}
+        answers += [refusal(call, cause) for call in own if call in pending[_CALLS_A_STEP:]]
+        return {"messages": answers}
 
     return step(name="run_tools")(act)
 
@@ -128,8 +126,7 @@ def answer(state: AssistantState, run: Run[AssistantOptions]) -> Json:
         opening = _NO_FACTS
     elif not only_failures(turn):
         prompt = prompt_for(thread, run, calling=False, searches=False)
-        chat = run.model.chat_model()
-        reply = StreamedReply(run, chat.bind(**call_options(chat)), prompt)
+        reply = StreamedReply(state, run, Question(run.model.chat_model(), prompt))
     return {"messages": [speak(thread, run, reply, opening=opening, about_facts=about_facts)]}
 
 
@@ -137,26 +134,45 @@ def answer(state: AssistantState, run: Run[AssistantOptions]) -> Json:
 def finish(state: AssistantState, run: Run[AssistantOptions]) -> Json:
     results = [result_of(each) for each in Thread.of(state["messages"]).now.attempts]
     rounds = [Round.model_validate(each).model_dump(mode="json") for each in state["rounds"] or ()]
-    used = [each["usage"] for each in (*rounds, *results) if each]
+    used = [each["usage"] for each in (*rounds, *(results if _is_format_1(state) else ())) if each]
     warnings = [warning for result in results for warning in result.get("warnings", ())]
     return {
-        "warnings": list(dict.fromkeys([*warnings, *(state["warnings"] or ())])),
+        "warnings": [*warnings, *(state["caveats"] or ())],
         "usage": Usage.total(Usage(**each) for each in used).model_dump(),
         "rounds": rounds,
         "transcript": rounds if run.options.transcript else None,
     }
 
 
-def _bound(
-    run: Run[AssistantOptions], tools: "Callable[[], list[BaseTool]]"
-) -> Runnable[Any, Any] | None:
-    """The chat model with the tools on offer, if it can call any."""
-    chat = run.model.chat_model()
+def _is_format_1(state: AssistantState) -> bool:
+    """Such a turn counts its tools' usage from their results, as its rounds lack their calls."""
+    return state["max_steps"] is None
+
+
+def _hosted(run: Run[AssistantOptions]) -> "list[BaseTool]":
+    return host_tools(run.options.tools, run.resources.middleware)
+
+
+def _calls_tools(chat: BaseChatModel, run: Run[AssistantOptions]) -> bool:
     # A Hugging Face pipeline accepts tools, and then ignores them.
     in_process = run.model.name.startswith("hf:") or "skip_prompt" in call_options(chat)
     if run.options.tool_calling == "off" or in_process:
-        return None
-    try:
-        return chat.bind_tools(tools())
-    except NotImplementedError:
-        return None
+        return False
+    if isinstance(chat, ScriptedModel) and type(chat).bind_tools is ScriptedModel.bind_tools:
+        return chat.calls_tools
+    return type(chat).bind_tools is not BaseChatModel.bind_tools
+
+
+def _without_tools(run: Run[AssistantOptions]) -> None:
+    for each in run.resources.middleware:
+        if getattr(each, "tools", None):
+            raise InputError(
+                f"The middleware {each.name} brings tools, and {run.model.name} calls none here. "
+                "Use a model that calls tools, with tool_calling='auto', or leave it out."
+            )
+
+
+def _with_pasted_text(call: ToolCall, thread: Thread) -> ToolCall:
+    if call["name"] not in ANALYSES or "text" not in call["args"]:
+        return call
+    return {**call, "args": call["args"] | {"text": resolved(call["args"]["text"], thread)}}

@@ -2,36 +2,39 @@
 
 import re
 import time
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, message_chunk_to_message
 from langchain_core.runnables import Runnable
+from langgraph.errors import GraphBubbleUp
 
 from ...models.backends.base import inner_call, read_message
 from ...models.backends.faults import explain, is_filtered, status_of
+from ...models.backends.plain import call_options
 from ...models.parsing.reading import without_thinking
 from ...models.prices import cost_of
 from ...models.scope import current_scope
-from ...schemas.errors import RhetographError
+from ...schemas.errors import InputError, RhetographError
 from ...schemas.results import Message, Round
 from ..core.run import Run
+from .state import AssistantState
+from .wrapping import Question, around_model, wraps_model
 
 _SENTENCE_END = re.compile(r"(?<!\d)[.!?…][\"”’')*_]*\s+(?=[^\sa-z])|\n\s*(?=\S)")
 _ROLES: dict[str, Any] = {"system": "system", "ai": "assistant"}
 
 
-class ToolsRefusedError(Exception):
-    """The model's server turned down a request that offered tools."""
-
-
 class StreamedReply:
-    """Asks `chat`. Once `sentences` is exhausted, `message` and `ending` are set."""
+    """Asks `question`. Once `sentences` is exhausted, `message` and `ending` are set."""
 
-    def __init__(self, run: Run[Any], chat: Runnable[Any, Any], prompt: list[BaseMessage]) -> None:
-        self._run, self._chat, self._prompt = run, chat, prompt
+    def __init__(self, state: AssistantState, run: Run[Any], question: Question) -> None:
+        self._state, self._run, self._question = state, run, question
         self.message = AIMessage("")
         self.ending = "complete"
+        # Whether the model or its server turned down a request that offered tools.
+        self.tools_refused = False
 
     @property
     def tool_calls(self) -> list[ToolCall]:
@@ -58,37 +61,58 @@ class StreamedReply:
             rest += '"' * (rest.count('"') % 2) + "”" * (rest.count("“") > rest.count("”")) + " …"
         yield rest
 
+    def whole(self, question: Question) -> AIMessage:
+        """The model's own reply to `question`, with no middleware around it."""
+        if question.tools and not self._question.tools:
+            raise InputError(
+                f"A middleware offers tools in the step {self._run.step}, which calls none."
+            )
+        deque(self._heard(question, streaming=False), maxlen=0)
+        return self.message
+
     def _pieces(self, streaming: bool) -> Iterator[str]:
         """The text so far, each time that it grows."""
+        if not wraps_model(self._run):
+            yield from self._heard(self._question, streaming=streaming)
+            return
+        # A middleware may retry or redact, so nothing is shown until it has returned.
+        self.message = around_model(self._state, self._run, self._question, self.whole)
+        self.ending = read_message(self.message).ending
+        yield str(self.message.text)
+
+    def _heard(self, question: Question, *, streaming: bool) -> Iterator[str]:
         run, scope, started = self._run, current_scope(), time.perf_counter()
+        name = (run.model if question.chat is self._question.chat else run.open(question.chat)).name
         heard: Any = None
         try:
+            chat = _bound(question)
             with scope.gate.slot():
-                ask = self._chat.stream if streaming else self._whole
-                for chunk in ask(self._prompt, inner_call()):
+                asked = (question.messages, inner_call())
+                for chunk in chat.stream(*asked) if streaming else [chat.invoke(*asked)]:
                     scope.progress("writing")
                     heard = chunk if heard is None else heard + chunk
                     yield str(heard.text)
-        except RhetographError:
+        except (RhetographError, GraphBubbleUp):
             raise
         except Exception as error:
-            if not is_filtered(error):
-                offered = heard is None and "tools" in getattr(self._chat, "kwargs", ())
-                refused = offered and _refuses_tools(error)
-                raise ToolsRefusedError if refused else explain(error, run.model.name) from None
-            heard = AIMessage("", response_metadata={"finish_reason": "content_filter"})
+            if is_filtered(error):
+                heard = AIMessage("", response_metadata={"finish_reason": "content_filter"})
+            elif heard is None and question.tools and _refuses_tools(error):
+                self.message, self.tools_refused = AIMessage(""), True
+                return
+            else:
+                raise explain(error, name) from None
         message: Any = message_chunk_to_message(heard or AIMessage(""))
         reply = read_message(message)
-        self.message, self.ending = message, reply.ending
+        self.message, self.ending, self.tools_refused = message, reply.ending, False
         reply.usage.seconds = round(time.perf_counter() - started, 4)
-        reply.usage.cost_usd = cost_of(run.model.name, reply.usage)
+        reply.usage.cost_usd = cost_of(name, reply.usage)
         scope.gate.spent(reply.usage)
-        asked = [Message(role=_ROLES.get(m.type, "user"), content=m.text) for m in self._prompt]
         run.rounds.append(
             Round(
                 step=run.step,
-                model=run.model.name,
-                messages=asked,
+                model=name,
+                messages=as_records(question.messages),
                 reply=reply.text,
                 status="ok" if reply.ending == "complete" else reply.ending,
                 cached=False,
@@ -96,11 +120,20 @@ class StreamedReply:
             )
         )
 
-    def _whole(self, prompt: list[BaseMessage], config: Any) -> list[Any]:
-        return [self._chat.invoke(prompt, config)]
+
+def as_records(messages: list[BaseMessage]) -> list[Message]:
+    return [Message(role=_ROLES.get(each.type, "user"), content=each.text) for each in messages]
+
+
+def _bound(question: Question) -> Runnable[Any, Any]:
+    if question.tools:
+        return question.chat.bind_tools(question.tools, **question.settings)
+    return question.chat.bind(**call_options(question.chat), **question.settings)
 
 
 def _refuses_tools(error: Exception) -> bool:
+    if isinstance(error, NotImplementedError):
+        return True
     # Whatever else a server objects to, the label route finds out and does without it.
     about_tools = re.search(r"\btool|function.call", str(error), re.I) is not None
     status = status_of(error)

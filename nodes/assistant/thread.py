@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
+from ...schemas.errors import InputError
 from ...schemas.state.base import Json
 from .pasted import Pasted, take_apart
 
@@ -16,6 +17,11 @@ ANALYSES = (
     "classify_stance",
     "detect_persuasion",
     "detect_disinformation",
+)
+OUR_TOOLS = ANALYSES
+NEEDS_A_QUESTION = (
+    'The assistant needs a user\'s message last, as in {"messages": [{"role": "user", "content": '
+    '"…"}]}.'
 )
 
 
@@ -47,7 +53,13 @@ class Turn:
 
     @cached_property
     def pasted(self) -> Pasted:
-        return take_apart(text_of(self.question))
+        words = text_of(self.question)
+        return Pasted(words) if self.is_summary else take_apart(words)
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether LangChain's middleware wrote it in place of earlier turns."""
+        return self.question.additional_kwargs.get("lc_source") == "summarization"
 
     @property
     def request(self) -> str:
@@ -57,6 +69,23 @@ class Turn:
     @property
     def calls(self) -> list[AIMessage]:
         return [each for each in self.rest if isinstance(each, AIMessage) and each.tool_calls]
+
+    @property
+    def has_called(self) -> bool:
+        """Whether the assistant's latest message calls tools."""
+        said = [each for each in self.rest if isinstance(each, AIMessage)]
+        return bool(said and said[-1].tool_calls)
+
+    @property
+    def pending(self) -> list[ToolCall]:
+        """The calls of that message that have no answer yet."""
+        answered: set[str] = set()
+        for each in reversed(self.rest):
+            if isinstance(each, AIMessage):
+                return [call for call in each.tool_calls if call["id"] not in answered]
+            if isinstance(each, ToolMessage):
+                answered.add(each.tool_call_id)
+        return []
 
     @property
     def answer(self) -> str:
@@ -111,6 +140,8 @@ class Thread:
 
     @property
     def now(self) -> Turn:
+        if not self.turns:
+            raise InputError(NEEDS_A_QUESTION)
         return self.turns[-1]
 
     @property

@@ -1,36 +1,33 @@
-"""The host's tools, and running a tool call."""
+"""The host's tools."""
 
-import asyncio
 import importlib
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from langchain_core.messages import ToolCall, ToolMessage
-from langgraph.errors import GraphBubbleUp
+from langchain_core.documents import Document
 
-from ...models.backends.faults import redact
-from ...schemas.errors import InputError, unknown
-from .thread import ANALYSES
+from ...schemas.errors import InputError
+from .thread import OUR_TOOLS
 
 if TYPE_CHECKING:
-    from langchain_core.documents import Document
     from langchain_core.retrievers import BaseRetriever
     from langchain_core.tools import BaseTool
 
 NOTHING_FOUND = "Nothing was found."
 
 
-def host_tools(given: Sequence[Any] | None) -> "list[BaseTool]":
+def host_tools(given: Sequence[Any] | None, middleware: Sequence[Any] = ()) -> "list[BaseTool]":
     """Tools, retrievers and functions as tools. By default, those that RHETOGRAPH_TOOLS names."""
     from langchain_core.retrievers import BaseRetriever
     from langchain_core.tools import BaseTool, tool
 
     tools: list[BaseTool] = []
-    for each in _from_environment() if given is None else given:
-        taken = [*ANALYSES, *(known.name for known in tools)]
+    brought = [each for owner in middleware for each in getattr(owner, "tools", ())]
+    for each in [*(_from_environment() if given is None else given), *brought]:
+        taken = [*OUR_TOOLS, *(known.name for known in tools)]
         if isinstance(each, BaseRetriever):
             each = _searching(each, f"search_{len(tools) + 1}" if "search" in taken else "search")
         elif not isinstance(each, BaseTool):
@@ -49,36 +46,28 @@ def host_tools(given: Sequence[Any] | None) -> "list[BaseTool]":
 
 def query_argument(tool: "BaseTool") -> str | None:
     """The one argument of a tool that can be called with just a query."""
-    required = [name for name, field in tool.args.items() if "default" not in field]
-    schema = tool.args_schema if isinstance(tool.args_schema, dict) else {}
-    names = schema.get("required", required) or list(tool.args)[:1]
-    takes_words = len(names) == 1 and tool.args[names[0]].get("type", "string") == "string"
+    # Without what LangGraph injects.
+    schema = tool.tool_call_schema
+    schema = schema if isinstance(schema, dict) else schema.model_json_schema()  # pyright: ignore
+    fields = schema.get("properties", {})
+    names = schema.get("required") or list(fields)[:1]
+    takes_words = len(names) == 1 and fields[names[0]].get("type", "string") == "string"
     return names[0] if takes_words else None
 
 
-def run_call(call: ToolCall, tools: "Mapping[str, BaseTool]") -> ToolMessage:
-    """A tool's answer. A host's tool that fails is reported, so that the turn can go on."""
-    name = call["name"]
-    if name in ANALYSES:
-        return tools[name].invoke(call)
-    try:
-        if name not in tools:
-            raise unknown("tool", name, tools)
-        try:
-            return tools[name].invoke(call)
-        except NotImplementedError:
-            return asyncio.run(tools[name].ainvoke(call))
-    except GraphBubbleUp:
-        raise
-    except Exception as error:
-        return refusal(call, redact(f"{type(error).__name__}: {error}")[:400])
+def documents_in(artifact: Any) -> list[Document]:
+    """A retriever's documents, which a checkpointer or a server gives back as dicts."""
+    found: list[Document] = []
+    for each in artifact if isinstance(artifact, list | tuple) else ():
+        fields: Any = each.get("kwargs", each) if isinstance(each, dict) else None
+        if isinstance(each, Document):
+            found.append(each)
+        elif isinstance(fields, dict) and isinstance(fields.get("page_content"), str):
+            found.append(Document(fields["page_content"], metadata=fields.get("metadata") or {}))
+    return found
 
 
-def refusal(call: ToolCall, cause: str) -> ToolMessage:
-    return ToolMessage(cause, tool_call_id=call["id"], name=call["name"], status="error")
-
-
-def source_of(document: "Document") -> str:
+def source_of(document: Document) -> str:
     """Where a document says that it is from."""
     known = (document.metadata.get(key) for key in ("title", "source", "url"))
     return ", ".join(dict.fromkeys(str(each) for each in known if each))

@@ -1,29 +1,30 @@
 """What the assistant may say: only findings that a tool returned, and no facts without a source."""
 
 import pytest
-from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, ToolMessage
-from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import tool
 
 from rhetograph.graphs import build
 from rhetograph.schemas import InputError
-from support.chatting import PASTED, Caller, answer, caller, calling, chats, router, talk
+from support.chatting import (
+    FACTS,
+    PASTED,
+    TRIAL,
+    Caller,
+    Shelf,
+    answer,
+    caller,
+    calling,
+    chats,
+    router,
+    talk,
+)
 from support.reviewer import PLAIN, POPULAR
 
 LEFT_OUT = "I left out a remark"
 NOT_THE_FACTS = "I judged the reasoning, not the facts"
-TRIAL = "A trial of 900 people found that the tonic has no effect."
-FACTS = {"routes": {"true": "check_facts"}, "analyses": {"search query": {"query": "tonic trial"}}}
 
 both_kinds = pytest.mark.parametrize("kind", [router, caller])
-
-
-class Shelf(BaseRetriever):
-    documents: list[Document] = [Document(TRIAL, metadata={"source": "Clinic report 12"})]  # noqa: RUF012
-
-    def _get_relevant_documents(self, query):
-        return self.documents if "tonic" in query else []
 
 
 @pytest.mark.parametrize(

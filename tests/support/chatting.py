@@ -2,7 +2,9 @@
 
 import json
 
+from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.retrievers import BaseRetriever
 from langgraph.checkpoint.memory import InMemorySaver
 
 from rhetograph.graphs import build
@@ -15,10 +17,19 @@ THREAD = {"configurable": {"thread_id": "1"}}
 PASTED = f"Can I trust this?\n\n{ARTICLE}"
 ROUTE = "Pick what the assistant should do"
 SUMMARY = "Be careful with it. It leans on a crowd and on an insult."
+TRIAL = "A trial of 900 people found that the tonic has no effect."
+FACTS = {"routes": {"true": "check_facts"}, "analyses": {"search query": {"query": "tonic trial"}}}
+
+
+class Shelf(BaseRetriever):
+    documents: list[Document] = [Document(TRIAL, metadata={"source": "Clinic report 12"})]  # noqa: RUF012
+
+    def _get_relevant_documents(self, query):
+        return self.documents if "tonic" in query else []
 
 
 class Caller(ScriptedModel):
-    """A `ScriptedModel` that accepts tools."""
+    """A `ScriptedModel` that the assistant offers tools."""
 
     def bind_tools(self, tools, **_):
         return self.bind(tools=[tool.name for tool in tools])
