@@ -1,15 +1,18 @@
 """Inputs, options, states, results and errors."""
 
 from .check import CheckInput, CheckResult, Finding, SpansResult
+from .claims import ClaimsResult, VerifyResult
 from .errors import InputError, ModelError, RhetographError, StoreError
 from .inputs import FallacyInput, StanceInput, TextInput
 from .options.base import ClassifyOptions, FallacyOptions, StanceOptions
 from .outputs import (
     CheckOutput,
+    ClaimsOutput,
     DisinformationOutput,
     FallacyOutput,
     PersuasionOutput,
     StanceOutput,
+    VerifyOutput,
 )
 from .results import (
     DisinformationResult,
@@ -24,6 +27,8 @@ __all__ = [
     "CheckInput",
     "CheckOutput",
     "CheckResult",
+    "ClaimsOutput",
+    "ClaimsResult",
     "ClassifyOptions",
     "DisinformationOutput",
     "DisinformationResult",
@@ -49,4 +54,6 @@ __all__ = [
     "StanceState",
     "StoreError",
     "TextInput",
+    "VerifyOutput",
+    "VerifyResult",
 ]

@@ -12,15 +12,20 @@ from ..core.steps import step
 from .details import has_no_subject
 from .searching import NO_EVIDENCE
 from .state import VERIFY, Reading, VerifyState
-from .thresholds import THRESHOLDS, Thresholds
+from .thresholds import PLAINLY_RELEVANT, THRESHOLDS, Thresholds
 
 
 @step(VERIFY, needs=("readings",))
 def decide(state: VerifyState, run: Run[VerifyOptions]) -> Json:
     cited = deciding(state["readings"] or [])
-    for each in cited:
-        pages = (p["text"] for p in state["passages"] or () if p["source"] == each["source"])
-        if not any(each["quote"] in text for text in pages):
+    citations = [
+        Citation.model_validate({**each, "quote": quote})
+        for each in cited
+        for quote in _quotes(each)
+    ]
+    for each in citations:
+        pages = (p["text"] for p in state["passages"] or () if p["source"] == each.source)
+        if not any(each.quote in text for text in pages):
             raise InputError("Invalid state: readings: a quote is in no passage of its source.")
     label = label_of(cited)
     confidence = cited[0].get("confidence") if label in ("supported", "refuted") else None
@@ -29,7 +34,7 @@ def decide(state: VerifyState, run: Run[VerifyOptions]) -> Json:
         "label": label,
         "confidence": confidence,
         "confidence_source": None if confidence is None else "logprobs",
-        "citations": [Citation.model_validate(each).model_dump() for each in cited],
+        "citations": [each.model_dump() for each in citations],
         "explanation": _counted(cited) if cited else _why_not(state),
     }
 
@@ -37,19 +42,19 @@ def decide(state: VerifyState, run: Run[VerifyOptions]) -> Json:
 def deciding(readings: Sequence[Reading], thresholds: Thresholds = THRESHOLDS) -> list[Reading]:
     """The readings that count, most relevant first, and one for each side of a document."""
     clear = [each for each in readings if _is_clear(each, thresholds) and not each.get("set_aside")]
+    clear = [each for each in clear if _stands(each, clear, readings, thresholds)]
     best = {
         side: max((_relevance(each) for each in clear if each["stance"] == side), default=-math.inf)
         for side in ("supports", "refutes")
     }
-    standing = [
-        each
-        for each in clear
-        if each["stance"] and best[each["stance"]] >= max(best.values()) - thresholds.margin
-    ]
+    # A page that repeats the claim word for word mustn't silence one that is plainly on it too.
+    least = min(max(best.values()), PLAINLY_RELEVANT) - thresholds.margin
+    standing = [each for each in clear if each["stance"] and best[each["stance"]] >= least]
     cited: dict[tuple[str, str | None], Reading] = {}
     for each in sorted(standing, key=_relevance, reverse=True):
         # A sentence that decides alone is cited without its neighbour.
-        if not any(o["quote"] in each["quote"] != o["quote"] for o in standing):
+        alike = (o["quote"] for o in standing if o["stance"] == each["stance"])
+        if "rated" in each or not any(quote in each["quote"] != quote for quote in alike):
             cited.setdefault((each["source"], each["stance"]), each)
     return list(cited.values())
 
@@ -66,6 +71,29 @@ def _is_clear(reading: Reading, thresholds: Thresholds) -> bool:
     confidence = reading.get("confidence")
     sure = confidence is None or confidence >= bar.confidence
     return bool(reading["stance"]) and sure and _relevance(reading) >= bar.relevance
+
+
+def _stands(
+    reading: Reading, clear: Sequence[Reading], readings: Sequence[Reading], thresholds: Thresholds
+) -> bool:
+    """Whether a clear reading still counts beside the others of its document."""
+    source = reading["source"]
+    if "also" in reading:
+        return not any(each["source"] == source and "also" not in each for each in clear)
+    if reading["stance"] == "supports" or "rated" in reading:
+        return True
+    # A sentence on a neighbouring matter looks like a denial, until it is read with the others.
+    together = (each for each in readings if each["source"] == source and "also" in each)
+    return all(_denial(each) >= thresholds.together for each in together)
+
+
+def _denial(reading: Reading) -> float:
+    confidence = reading.get("confidence")
+    return (reading["stance"] == "refutes") * (1 if confidence is None else confidence)
+
+
+def _quotes(reading: Reading) -> list[str]:
+    return [reading["quote"], *reading.get("also", ())]
 
 
 def _relevance(reading: Reading) -> float:

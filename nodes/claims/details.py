@@ -13,6 +13,7 @@ _NEGATION = re.compile(_NOT, re.IGNORECASE)
 _NEGATED = re.compile(rf"{_NOT}(?=((?: [\w-]+){{1,3}}))", re.IGNORECASE)
 _NEGATIVE = re.compile(
     r"\b(?:without|fail|refus|lack|den[iy]|declin|reject|ban|forb[ai]d|prohibit|only|free|absen|"
+    r"dis(?:lik|agre|approv|allow)|oppos|"
     r"un(?!der|i[tvo]|til)\w{4}|non|in(?:effect|depend|signif|suffic)|impossib|\w+less\b)",
     re.IGNORECASE,
 )

@@ -16,6 +16,7 @@ from .thresholds import GATE, MOST_WEIGHED
 from .voices import debunks, gives_orders, repeated
 
 _MOST_RANKED = 40
+_MOST_A_DOCUMENT = 3
 _COPY = 90
 
 
@@ -25,15 +26,34 @@ def rank(state: VerifyState, run: Run[VerifyOptions]) -> Json:
     passages = () if has_no_subject(claim) else state["passages"] or ()
     found = list({under_title(e): e for each in passages for e in excerpts_of(each)}.values())
     if len(found) > _MOST_RANKED:
-        found = [found[at] for at in best_of(list(map(under_title, found)), claim, _MOST_RANKED)]
+        # The first ones stay too: a search by meaning finds what shares no word with the claim.
+        by_words = best_of(list(map(under_title, found)), claim, _MOST_RANKED * 3 // 4)
+        order = dict.fromkeys([*by_words, *range(len(found))])
+        found = [found[at] for at in list(order)[:_MOST_RANKED]]
     scores = pairs.relevance(claim, list(map(under_title, found)))
     kept: list[Excerpt] = []
     for score, excerpt in sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0]):
         if score < GATE or len(kept) == MOST_WEIGHED:
             break
-        if not any(_is_copy(excerpt, other) for other in kept):
+        own = [each["quote"] for each in kept if each["source"] == excerpt["source"]]
+        adds = len(own) < _MOST_A_DOCUMENT and not any(quote in excerpt["quote"] for quote in own)
+        if (adds or "rated" in excerpt) and not any(_is_copy(excerpt, other) for other in kept):
             kept.append({**excerpt, "relevance": round(score, 3)})
-    return {"excerpts": kept}
+    return {"excerpts": [*kept, *_together(kept)]}
+
+
+def _together(kept: list[Excerpt]) -> list[Excerpt]:
+    """The excerpts of the best document as one, since a claim may rest on several sentences."""
+    own = [each for each in kept if each["source"] == kept[0]["source"] and "rated" not in each]
+    quotes = [each["quote"] for each in own]
+    also = [quote for quote in quotes[1:] if sum(quote in other for other in quotes) == 1]
+    return [{**own[0], "also": also}] if also else []
+
+
+def words_of(excerpt: Excerpt) -> str:
+    """What an excerpt states, on one line."""
+    quotes = (excerpt.get("rated") or excerpt["quote"], *excerpt.get("also", ()))
+    return " ".join(" ".join(quotes).split())
 
 
 def title_of(excerpt: Excerpt) -> str | None:
@@ -48,7 +68,7 @@ def title_of(excerpt: Excerpt) -> str | None:
 
 def under_title(excerpt: Excerpt) -> str:
     """What a model reads. The title tells it who "he" is."""
-    words, title = " ".join((excerpt.get("rated") or excerpt["quote"]).split()), title_of(excerpt)
+    words, title = words_of(excerpt), title_of(excerpt)
     return f"{title}: {words}" if title and wording(title) not in wording(words) else words
 
 

@@ -18,7 +18,7 @@ from ..core.steps import step
 from .state import VERIFY, Passage, VerifyState
 
 NO_EVIDENCE = "There is no evidence to search, so no claim can be verified."
-PASSAGES_A_SOURCE = 12
+PASSAGES_A_SOURCE = 20
 
 # Enough to hold the heading "Myth" before a passage, and the verdict after it.
 _BEFORE, _AFTER = 500, 900

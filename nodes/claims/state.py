@@ -38,6 +38,8 @@ class Excerpt(TypedDict):
     rated: NotRequired[str | None]
     rating: NotRequired[bool | None]
     relevance: NotRequired[float]
+    # Other quotes of the same document, which are read together with this one.
+    also: NotRequired[list[str]]
 
 
 class Reading(Excerpt):

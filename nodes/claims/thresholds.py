@@ -13,9 +13,12 @@ class Thresholds(NamedTuple):
     refutes: Bar
     # An excerpt is outweighed by one of the other side that is this much more relevant.
     margin: float
+    # A sentence refutes only if its document's excerpts, read together, do so this surely.
+    together: float
 
 
-THRESHOLDS = Thresholds(supports=Bar(0.0, 0.8), refutes=Bar(2.0, 0.9), margin=2.0)
+THRESHOLDS = Thresholds(supports=Bar(0, 0.95), refutes=Bar(2, 0.9), margin=2, together=0.5)
 # Nothing less relevant is weighed at all.
-GATE = -4.0
+GATE = -2.0
+PLAINLY_RELEVANT = 6.0
 MOST_WEIGHED = 5

@@ -12,7 +12,7 @@ from ..core.run import Run
 from ..core.steps import step
 from .details import why_no_refutation, why_no_support
 from .engine import asks_model
-from .ranking import title_of, under_title
+from .ranking import title_of, under_title, words_of
 from .state import VERIFY, Excerpt, Reading, VerifyState
 
 _FORM = Form(
@@ -48,7 +48,7 @@ def weigh(state: VerifyState, run: Run[VerifyOptions]) -> Json:
 def _pair(claim: str, excerpt: Excerpt) -> tuple[str, str]:
     """A premise and a statement. A claim falls with a myth only if the myth follows from it."""
     if excerpt.get("rating") is False:
-        return claim, excerpt.get("rated") or excerpt["quote"]
+        return claim, words_of(excerpt)
     return under_title(excerpt), claim
 
 
@@ -62,16 +62,14 @@ def _ask(run: Run[VerifyOptions], premise: str, statement: str) -> Answer:
 
 def _reading(claim: str, excerpt: Excerpt, found: str | None, confidence: float | None) -> Reading:
     """Whichever model read it, code has the last word on figures, names and negations."""
-    words, title = excerpt.get("rated") or excerpt["quote"], title_of(excerpt)
+    words, title = words_of(excerpt), title_of(excerpt)
     stance: CitationStance | None = None
     fault = None
     if excerpt.get("rating") is False:
         # That a rival of the claim is false says nothing for the claim.
         if found == "supports":
-            stance, fault = (
-                "refutes",
-                why_no_support(words, claim, None) and "it rates another claim",
-            )
+            stance = "refutes"
+            fault = why_no_support(words, claim, None) and "it rates another claim"
     elif found == "supports":
         stance, fault = "supports", why_no_support(claim, words, title)
     elif found == "refutes":

@@ -1,5 +1,6 @@
 """A LangChain retriever or search tool as a source."""
 
+import ast
 import json
 import re
 from collections.abc import Mapping
@@ -47,9 +48,10 @@ def _results(reply: Any) -> list[Any]:
     if isinstance(reply, str):
         if _FAILURE.match(reply):
             raise SourceError(reply)
-        with suppress(ValueError):
-            if isinstance(parsed := json.loads(reply), list | dict):
-                return _results(parsed)
+        # Some tools give their rows as JSON, and some as Python prints them.
+        for parse in (json.loads, ast.literal_eval) if reply.startswith(("[", "{")) else ():
+            with suppress(ValueError, SyntaxError):
+                return _results(parse(reply))
         return [] if _NOTHING.match(reply) else [reply]
     if isinstance(reply, Mapping):
         if reply.get("error"):

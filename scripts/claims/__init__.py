@@ -1,0 +1,1 @@
+"""Choosing the thresholds of `verify`, and timing it."""
