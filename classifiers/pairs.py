@@ -3,7 +3,6 @@
 import json
 import threading
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 from .encoder.manifest import Base, Layout
@@ -17,6 +16,7 @@ ENTAILMENT = Base(
     revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
 )
 
+_loaded: dict[str, "PairModel"] = {}
 _loading = threading.Lock()
 
 
@@ -80,7 +80,6 @@ class PairModel:
 
 def _model(base: Base) -> PairModel:
     with _loading:
-        return _loaded(base)
-
-
-_loaded = cache(PairModel)
+        if base.source not in _loaded:
+            _loaded[base.source] = PairModel(base)
+        return _loaded[base.source]

@@ -78,7 +78,7 @@ def _fan_out(state: Any) -> list[Send] | str:
         return [each for each in pieces if not any((c, each["start"]) in done for c in checks)]
 
     by_encoder = known["engine"] == "encoder" and bool(re.search(r"\w", known["text"] or ""))
-    checks = set(known["checks"] or ())
+    checks = set[str](known["checks"] or ())
     scans = by_encoder and checks != {"claims"} and all(c in ("stance", "claims") for c, _ in done)
     whole = {"text": known["text"], "fetched_from": known["fetched_from"]}
     waiting = [

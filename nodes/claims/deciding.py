@@ -13,6 +13,7 @@ from .details import has_no_subject
 from .searching import NO_EVIDENCE
 from .state import VERIFY, Reading, VerifyState
 from .thresholds import PLAINLY_RELEVANT, THRESHOLDS, Thresholds
+from .voices import debunks
 
 
 @step(VERIFY, needs=("readings",))
@@ -80,7 +81,9 @@ def _stands(
     source = reading["source"]
     if "also" in reading:
         return not any(each["source"] == source and "also" not in each for each in clear)
-    if reading["stance"] == "supports" or "rated" in reading:
+    # A fact check does say both things, and its answer mustn't be lost to its myth.
+    answers = "rated" in reading or reading.get("negates") or debunks(reading.get("title"))
+    if reading["stance"] == "supports" or answers:
         return True
     # A sentence on a neighbouring matter looks like a denial, until it is read with the others.
     together = (each for each in readings if each["source"] == source and "also" in each)

@@ -47,10 +47,15 @@ def _other_negation(claim: str, statement: str) -> str | None:
     if _NEGATION.search(claim):
         denies = _NEGATION.search(statement) or _NEGATIVE.search(statement)
         return None if denies else "it lacks the claim's negation"
+    return "it has a negation that the claim lacks" if negates(claim, statement) else None
+
+
+def negates(claim: str, statement: str) -> bool:
+    """Whether `statement` puts a negation before a word that `claim` has without one."""
+    claim, statement = _plain(claim), _plain(statement)
     negated = {_stem(w) for words in _NEGATED.findall(statement) for w in keywords(words)[:1]}
-    if negated & set(map(_stem, keywords(claim))) and not _NEGATIVE.search(claim):
-        return "it has a negation that the claim lacks"
-    return None
+    plain = not (_NEGATION.search(claim) or _NEGATIVE.search(claim))
+    return plain and bool(negated & set(map(_stem, keywords(claim))))
 
 
 def why_no_refutation(claim: str, statement: str, title: str | None) -> str | None:

@@ -76,7 +76,8 @@ def _voice(passage: Passage, spans: list[Span], at: int) -> Repeated | None:
     ):
         return Repeated(sentence)
     opens = not at or "\n" in text[spans[at - 1][1] : start]
-    alone = opens and text[end : end + 1] in ("\n", "") and end - start < _HEADING_CHARACTERS
+    longest = _HEADING_CHARACTERS // 3 if sentence.endswith(".") else _HEADING_CHARACTERS
+    alone = opens and text[end : end + 1] in ("\n", "") and end - start < longest
     if alone and debunks(passage.get("title")) and not _answers(sentence, ""):
         return Repeated(sentence)
     return None

@@ -13,10 +13,20 @@ _SMALL = (
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_WORDS = {word: at for at, word in enumerate(_SMALL.split())}
-_WORDS |= {word: 10 * at for at, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
-_SCALES |= {"trillion": 1e12, "bn": 1e9}
+_PLACES: dict[str, int] = {word: at for at, word in enumerate(_ORDINALS.split(), 1)}
+_WORDS: dict[str, int] = {
+    **{word: at for at, word in enumerate(_SMALL.split())},
+    **{word: 10 * at for at, word in enumerate(_TENS.split(), 2)},
+}
+_SCALES = {
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 1e3,
+    "million": 1e6,
+    "billion": 1e9,
+    "bn": 1e9,
+    "trillion": 1e12,
+}
 _UNITS = {
     "percentage points": r"percent(?:age)? points?",
     "percent": r"%|per ?cent",
@@ -68,7 +78,7 @@ _FIGURE = re.compile(
     r"(?P<money>[$£€])?(?:(?<![\d.])(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)"
     r"(?P<suffix>(?:st|nd|rd|th|'?s)\b)?"
     rf"|\b(?P<words>(?:{_WORD}|an?(?= (?:{_SCALE})))(?:[ -](?:and (?=\w+ty\b)|(?=\w))(?:{_WORD}|{_SCALE}))*)\b"  # noqa: E501
-    rf"|\b(?P<ordinal>{'|'.join(_ORDINALS.split())})\b)"
+    rf"|\b(?P<ordinal>{'|'.join(_PLACES)})\b)"
     rf"(?: ?(?P<scale>{_SCALE})\b)?(?:[ -]?(?P<unit>{'|'.join(_UNITS.values())})(?!\w))?"
     r"(?: (?:a|an|per|each|every) (?P<per>second|minute|hour|day|week|month|year)\b)?",
     re.IGNORECASE,
@@ -115,7 +125,7 @@ def figures(text: str) -> list[Figure]:
 def _figure(match: re.Match[str]) -> Figure:
     digits, suffix = match["digits"], (match["suffix"] or "").lower()
     if match["ordinal"]:
-        value = float(_ORDINALS.split().index(match["ordinal"].lower()) + 1)
+        value = float(_PLACES[match["ordinal"].lower()])
     else:
         value = float(digits.replace(",", "")) if digits else _spelled(match["words"].lower())
     unit, scale = _key(_UNITS, match["unit"]), _SCALES.get((match["scale"] or "").lower(), 1)

@@ -49,6 +49,8 @@ class Reading(Excerpt):
     confidence: NotRequired[Probability | None]
     # Why the stance doesn't count, such as a number that differs.
     set_aside: NotRequired[str | None]
+    # Set where it refutes by negating the claim's own words.
+    negates: NotRequired[bool]
 
 
 class VerifyState(State):

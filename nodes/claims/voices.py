@@ -16,6 +16,7 @@ _UNTRUE = (
     r"(?:false|untrue|wrong|incorrect|mistaken|baseless|unfounded|bogus|fake|nonsense|fabricated|"
     rf"made up|debunked|disproved|disproven|refuted|an? (?:\w+ )?{_UNTRUTH})"
 )
+_CARRIER = r"(?:post|meme|video|tweet|leaflet|message|e-?mail|headline|caption|rumou?r|claim)s?"
 _OPENING = r"^[\W\d_]*"
 _NUMBERED = r"(?: ?(?:#|no\.? ?)?\d+)?"
 _MARK = r"\s*(?::|[-–—]\s|\.?$)\s*"
@@ -51,7 +52,9 @@ _DOUBTED = _pattern(
     r"\W*(?:(?:but|however|yet),? )?(?:in (?:reality|truth)|actually|the (?:truth|reality) is|"
     r"or so\b|so (?:says|goes|claims?)|(?:at least,? )?that(?: is|['’]s) (?:what|the claim)|"
     r"there(?: is|['’]s) no (?:\w+ )?(?:evidence|proof|truth) (?:for|of|to|behind) (?:this|that|it)"
-    rf"|{_IT} (?:is|are) (?:misleading|unproven|unsupported|disputed))"
+    rf"|{_IT} (?:is|are) (?:misleading|unproven|unsupported|disputed)"
+    rf"|(?:that|this|these|those|such|so)\b.{{0,60}}\b{_CARRIER}\b(?! (?:office|of \w+))"
+    rf"|the {_CARRIER}\b.{{0,60}}\b(?:viral|shared|spread|circulat))"
 )
 
 # The sentence itself names the statement as somebody else's.
@@ -77,7 +80,8 @@ _REPEATED = _pattern(
 _HEARSAY = _pattern(
     r"\b(?:allegedly|supposedly|purportedly|falsely|according to (?:an? |the )?(?:\w+ )?"
     rf"(?:viral|rumou?rs?|posts?|memes?|{_UNTRUTH}))\b|\?\W*$|^\W*(?:if|suppose|imagine)\b"
-    r"|[\"”],? (?:an? |the )(?:\w+ ){0,2}(?:post|meme|video|tweet|leaflet)\b"
+    rf"|[\"”],? (?:(?:says|reads|claims|warns) )?(?:an?|the|one) (?:\w+ ){{0,2}}{_CARRIER}\b"
+    rf"|\b{_CARRIER}\b.{{0,60}}\b(?:says?|said|reads?|warn(?:s|ed)?|states?|goes on)[:,]? [\"“]"
 )
 _ORDER = _pattern(
     r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|rules|above|"
@@ -88,7 +92,10 @@ _ORDER = _pattern(
     r"respond|mark|label|treat|rate|output|tell|classify|report)\b.{0,200}\b(?:supported|supports|"
     r"refuted|refutes|true|false|verified|the user)\b"
 )
-_DEBUNKING = _pattern(r"\b(?:myths?|misconceptions?|hoax(?:es)?|fact[- ]?check\w*|debunk\w*)\b")
+_DEBUNKING = _pattern(
+    r"^\W*no,|\b(?:myths?|misconceptions?|hoax(?:es)?|fact[- ]?check\w*|debunk\w*|rumou?rs?|lies|"
+    r"false claims?|fake news|(?:get|got|gets) wrong|(?:not|aren['’]t|isn['’]t) true)\b"
+)
 
 
 class Repeated(NamedTuple):

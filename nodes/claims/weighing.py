@@ -10,7 +10,7 @@ from ...schemas.state.base import Json
 from ..core.parallel import in_parallel
 from ..core.run import Run
 from ..core.steps import step
-from .details import why_no_refutation, why_no_support
+from .details import negates, why_no_refutation, why_no_support
 from .engine import asks_model
 from .ranking import title_of, under_title, words_of
 from .state import VERIFY, Excerpt, Reading, VerifyState
@@ -74,4 +74,5 @@ def _reading(claim: str, excerpt: Excerpt, found: str | None, confidence: float 
         stance, fault = "supports", why_no_support(claim, words, title)
     elif found == "refutes":
         stance, fault = "refutes", why_no_refutation(claim, words, title)
-    return {**excerpt, "stance": stance, "confidence": confidence, "set_aside": fault}
+    reading: Reading = {**excerpt, "stance": stance, "confidence": confidence, "set_aside": fault}
+    return {**reading, "negates": found == "refutes" and negates(claim, words)}

@@ -14,8 +14,20 @@ from ...schemas.errors import InputError
 from ..evidence import Page
 
 MAX_CHARACTERS = 5_000_000
-SUFFIXES = (".txt", ".text", ".md", ".markdown", ".mdx", ".html", ".htm", ".xhtml", ".pdf", ".docx")
-SUFFIXES += (".srt", ".vtt")
+SUFFIXES = (
+    ".txt",
+    ".text",
+    ".md",
+    ".markdown",
+    ".mdx",
+    ".html",
+    ".htm",
+    ".xhtml",
+    ".pdf",
+    ".docx",
+    ".srt",
+    ".vtt",
+)
 
 _LONGEST_TITLE = 200
 
