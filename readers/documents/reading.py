@@ -110,5 +110,6 @@ def _parse(data: bytes, name: str, kind: str, charset: str | None) -> Document:
     text = _DEBRIS.sub("", decode(data, name))
     if kind not in _MARKDOWN_NAMES:
         return Document(text, name)
+    text = re.sub(r"\r\n?", "\n", text)
     title, date = markdown_about(text)
     return Document(markdown_prose(text), name, title, date=date)

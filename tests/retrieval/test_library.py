@@ -51,6 +51,15 @@ def test_a_folder_is_searched_with_titles(folder):
     assert best('voles" OR NEAR(*').text == OWLS
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_front_matter_gives_the_title_and_the_date(tmp_path, end):
+    lines = ["---", 'title: "Night life"', "date: 2021-03-04", "---", OWLS]
+    (tmp_path / "a.md").write_bytes(end.join(lines).encode("utf-8-sig"))
+    Library("notes").add(tmp_path)
+    page = best("owls").page
+    assert (page.title, page.date, page.text) == ("Night life", "2021-03-04", OWLS)
+
+
 def test_adding_again_updates_and_never_doubles(folder, monkeypatch):
     library = Library("notes")
     library.add(folder)
