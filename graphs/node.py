@@ -69,7 +69,10 @@ def as_node(
         # The summary may read the store, which would block the event loop.
         return await asyncio.to_thread(update, given, result)
 
-    return RunnableLambda(run, arun, name=inner.name)
+    node: Any = RunnableLambda(run, arun, name=inner.name)
+    # `add_sequence` names a node by this, and would otherwise give each the same name.
+    node.__name__ = inner.name
+    return node
 
 
 def _last_words(messages: list[Any]) -> str:

@@ -1,6 +1,6 @@
 """LangGraph's builder and compiled graph, with typed results and safe edits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from langchain_core.runnables import RunnableConfig
@@ -13,6 +13,7 @@ from ...schemas.state.base import Json
 from .binding import Binding
 from .editing import is_misspelt, is_settled, placed, refusing
 from .history import History, at, due, earlier, unbroken
+from .streaming import atrimmed, cuts_updates, trimmed
 from .subgraphs import has_subgraph, pausing, recast
 
 OutputT = TypeVar("OutputT")
@@ -72,10 +73,12 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         ) -> list[OutputT]: ...
 
     def stream(self, input: Any, *args: Any, **kwargs: Any) -> Any:
-        return super(Graph, pausing(self, kwargs)).stream(self._whole(input), *args, **kwargs)
+        stream = super(Graph, pausing(self, kwargs)).stream
+        return self._streamed(stream, trimmed, (self._whole(input), *args), kwargs)
 
     def astream(self, input: Any, *args: Any, **kwargs: Any) -> Any:
-        return super(Graph, pausing(self, kwargs)).astream(self._whole(input), *args, **kwargs)
+        stream = super(Graph, pausing(self, kwargs)).astream
+        return self._streamed(stream, atrimmed, (self._whole(input), *args), kwargs)
 
     def bulk_update_state(self, config: RunnableConfig, supersteps: Supersteps) -> RunnableConfig:
         with refusing():
@@ -106,6 +109,13 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         """Its scheme, and what it was built with."""
         assert isinstance(self.builder, Builder)
         return self.builder.binding
+
+    def _streamed(
+        self, stream: Callable[..., Any], trim: Callable[..., Any], args: Any, call: Json
+    ) -> Any:
+        if not cuts_updates(call, self.output_channels):
+            return stream(*args, **call)
+        return trim(stream(*args, **call | {"output_keys": None}), self.output_channels)
 
     def _whole(self, given: Any) -> Any:
         """An omitted input is None, or a reused thread would fill it from an earlier call."""

@@ -48,9 +48,7 @@ class InnerGraphs:
         scheme = scheme_named(name)
         wanted = _handed_down(options, scheme) | {"transcript": True} | changes
         known = {key: wanted[key] for key in wanted if key in scheme.options.model_fields}
-        # LangGraph streams a node that writes none of the `output_keys` as None.
-        state = self[name].invoke(inputs, context=known, output_keys=self[name].stream_channels)
-        return {key: state[key] for key in scheme.task.result.model_fields}
+        return self[name].invoke(inputs, context=known)
 
     def of_task(self, task: str) -> list[str]:
         return [name for name, scheme in catalogue.items() if scheme.task.name == task]

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from rhetograph.graphs import as_node, build
 from rhetograph.nodes.fallacy import warm_up
 from rhetograph.nodes.stance import vote
-from rhetograph.schemas import FallacyOptions, InputError
+from rhetograph.schemas import FallacyOptions, FallacyResult, InputError
 from support.chatting import SUMMARY, router
 from support.fakes import obliging
 from support.walking import NEW, OLD, THREAD
@@ -97,6 +97,14 @@ def test_two_graphs_run_side_by_side_and_write_only_their_keys(state, asynchrono
     assert (end.pop("fallacy")["label"], end.pop("stance_direct")["label"]) == ("ad_populum", "for")
     assert end == given
     assert "one:reason" in graph.get_graph(xray=True).nodes
+
+
+def test_a_graph_inside_streams_what_its_steps_write():
+    graph = in_a_row(Plain, as_node("fallacy_warm_up", "post", "fallacy", model=obliging()))
+    events = graph.stream({"post": OLD}, THREAD, subgraphs=True)
+    updates = {node: update for _, event in events for node, update in event.items()}
+    assert all(updates.values()) and updates["warm_up"]["restatement"]
+    assert updates["fallacy_warm_up"]["fallacy"].keys() == FallacyResult.model_fields.keys()
 
 
 def test_inputs_can_be_mapped_and_a_missing_key_is_named():

@@ -8,9 +8,10 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from rhetograph.graphs import catalogue
-from support import ROOT, SMALL_MODEL
+from support import ROOT, SMALL_MODEL, reviewer
 from support.chatting import PASTED, SUMMARY, relayed, router
 from support.docs import blocks
+from support.fakes import obliging
 from support.processes import BIN, free_port, serving
 from support.server import FakeServer
 
@@ -56,6 +57,39 @@ def test_a_thread_shows_its_rounds_and_starts_clean(studio):
     assert [each["step"] for each in rounds] == ["warm_up", "analyze", "classify"]
 
 
+def test_updates_hold_each_steps_fields_and_values_only_the_result(studio):
+    modes = ["updates", "values"]
+    events = list(studio.client.runs.stream(None, "fallacy_warm_up", input=TEXT, stream_mode=modes))
+    updates = {k: v for each in events if each.event == "updates" for k, v in each.data.items()}
+    assert all(updates.values()) and updates["analyze"]["analysis"]
+    *_, last = (each.data for each in events if each.event == "values")
+    assert last.keys() == catalogue["fallacy_warm_up"].task.result.model_fields.keys()
+
+
+def test_a_bad_edit_is_refused_with_its_cause_and_votes_are_counted_again(studio, monkeypatch):
+    monkeypatch.setattr(studio.model, "respond", relayed(reviewer.reviewer()))
+    client = studio.client
+    thread = client.threads.create()["thread_id"]
+    votes = client.runs.wait(thread, "stance_vote", input=TEXT | {"topic": "tonics"})["votes"]
+    with pytest.raises(Exception, match="Did you mean 'votes'"):
+        client.threads.update_state(thread, {"vots": []})
+    client.threads.update_state(thread, {"votes": [v | {"label": "against"} for v in votes[:3]]})
+    result = client.runs.wait(thread, "stance_vote")
+    assert (result["label"], result["confidence"]) == ("against", 0.75)
+
+
+def test_a_branch_of_check_is_paused_and_edited(studio, monkeypatch):
+    monkeypatch.setattr(studio.model, "respond", relayed(reviewer.reviewer()))
+    client, context = studio.client, {"detector": "fallacy_definitions", "checks": ["fallacy"]}
+    thread, given = client.threads.create()["thread_id"], {"text": reviewer.POPULAR}
+    client.runs.wait(thread, "check", input=given, context=context, interrupt_before=["report"])
+    (branch,) = client.threads.get_state(thread, subgraphs=True)["tasks"]
+    edit = {"label": "false_authority"}
+    client.threads.update_state(thread, edit, checkpoint=branch["state"]["checkpoint"])
+    (found,) = client.runs.wait(thread, "check", context=context)["findings"]
+    assert (found["label"], found["quote"]) == ("false_authority", reviewer.POPULAR)
+
+
 def test_the_embedded_model_serves_a_fan_out(studio):
     inputs, context = TEXT | {"thesis": "It works."}, {"model": SMALL_MODEL}
     result = studio.client.runs.wait(None, "stance_vote", input=inputs, context=context)
@@ -68,9 +102,12 @@ def test_the_embedded_model_serves_a_fan_out(studio):
         ("fallacy_cot", {"model": "openai:costly"}, "not allowed"),
         ("stance_vote", {"models": ["openai:m", "openai:costly"]}, "not allowed"),
         ("fallacy_cot", {"taxonomy": "examples/taxonomy.toml"}, "can only name"),
+        ("fallacy_cot", {"taxonmy": "logic"}, "Did you mean 'taxonomy'"),
     ],
 )
-def test_a_remote_caller_picks_no_unlisted_model_and_no_file(studio, graph, context, message):
+def test_an_unlisted_model_a_file_and_a_misspelt_option_are_refused(
+    studio, graph, context, message
+):
     sent = len(studio.model.requests)
     with pytest.raises(Exception, match=message):
         studio.client.runs.wait(None, graph, input=TEXT | {"topic": "it"}, context=context)
@@ -111,9 +148,15 @@ def test_the_assistant_streams_and_remembers_but_takes_no_tools(studio, monkeypa
 def test_the_manuals_sdk_code_runs(studio, monkeypatch, capsys):
     monkeypatch.setattr(studio.model, "respond", relayed(router()))
     # The page names the default port, which isn't this server's.
-    code = blocks("docs/serving.md", "py")[0].replace("http://127.0.0.1:2024", studio.url)
+    code, forking, *_ = blocks("docs/serving.md", "py")
+    code = code.replace("http://127.0.0.1:2024", studio.url)
     assert studio.url in code
     names = {}
     exec(code, names)
     assert names["result"]["label"] == "ad_populum"
     assert "1. Ad populum" in capsys.readouterr().out
+    monkeypatch.setattr(studio.model, "respond", relayed(obliging()))
+    exec(forking, names)
+    rounds = studio.client.threads.get_state(names["thread"])["values"]["rounds"]
+    assert [each["step"] for each in rounds] == ["warm_up", "analyze", "classify"]
+    assert "It is a fair point." in [each["content"] for each in rounds[-1]["messages"]]
