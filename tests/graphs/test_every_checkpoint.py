@@ -11,6 +11,7 @@ from rhetograph.schemas import InputError
 from support import walking
 from support.walking import NAMES, NEW, OLD, TAKING_TEXT, THREAD, inputs_for, outcome
 
+pytestmark = pytest.mark.usefixtures("judges")
 MARK = "Zebras were here"
 KEPT = "Written before the edit of text"
 
@@ -69,7 +70,11 @@ def test_an_edit_of_the_text_gives_the_result_for_the_new_text(name, call_of):
         assert not {"label", "probabilities", "findings", "votes"} & set(ignored)
 
 
-@pytest.mark.parametrize("name", NAMES)
+# A verdict stands on its citations, so edits of `verify` have a test of their own.
+UNCITED = [name for name in NAMES if name != "verify"]
+
+
+@pytest.mark.parametrize("name", UNCITED)
 def test_an_edit_of_a_steps_own_field_reaches_a_prompt_or_the_result(name, call_of):
     call = call_of(name)
     for checkpoint in call.checkpoints:
@@ -82,7 +87,19 @@ def test_an_edit_of_a_steps_own_field_reaches_a_prompt_or_the_result(name, call_
                 assert MARK in sent + json.dumps(result | {"transcript": None}), where
 
 
-@pytest.mark.parametrize("name", NAMES)
+def test_a_verdict_follows_its_edited_evidence_and_cannot_be_set_against_it(call_of):
+    call = call_of("verify")
+    last = call.checkpoints[-1]
+    turned = [each | {"stance": "refutes"} for each in last.values["readings"]]
+    assert call.result["label"] == "supported"
+    assert call.fork(last, {"readings": turned})[0]["label"] == "refuted"
+    result, _ = call.fork(last, {"passages": marked(last.values["passages"])})
+    assert (result["label"], result["citations"]) == ("unverified", [])
+    with pytest.raises(InputError, match="citation"):
+        call.fork(last, {"label": "refuted"})
+
+
+@pytest.mark.parametrize("name", UNCITED)
 def test_an_edited_label_stands_without_the_grounds_of_the_earlier_one(name, call_of):
     call, scheme = call_of(name), catalogue[name]
     labels = [each.id for each in scheme.task.choices(call.graph.binding.defaults)]

@@ -20,7 +20,7 @@ ASKING = [name for name in NAMES if "model" in catalogue[name].options.model_fie
 
 
 @pytest.mark.parametrize("name", ASKING)
-def test_instructions_reach_every_call_as_they_are(name, store):
+def test_instructions_reach_every_call_as_they_are(name, store, judges):
     model = fake_for(name)
     examples = {} if name.startswith("stance") else {"example_store": store}
     graph = build(name, model=model, **options_for(name) | examples)

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from langchain_core.documents import Document
 from langgraph.checkpoint.memory import InMemorySaver
 
 from rhetograph.graphs import build, catalogue
@@ -21,6 +22,15 @@ NAMES = [name for name, each in catalogue.built_in.items() if each.task.name != 
 TAKING_TEXT = [name for name in NAMES if "text" in catalogue[name].task.input.model_fields]
 
 _LEARNED = {"one-sentence template": {"patterns": ["All [X] do [Y].", "Most like [X].", "[X]!"]}}
+
+
+def _claims(messages):
+    text = reviewer.fenced(messages, "text")
+    return {"claims": [{"quote": text, "claim": text}]}
+
+
+def _agreeing(query):
+    return [Document(query, metadata={"source": "page-1"})]
 
 
 def train_walked(base):
@@ -41,7 +51,8 @@ def train_walked(base):
 def fake_for(name):
     if name == "check":
         return reviewer.reviewer({"These are the labels": reviewer.judge})
-    return obliging(_LEARNED | {reviewer.SPANS: reviewer.spans})
+    facts = {"List every claim": _claims, "What does it say of the claim": "Supports"}
+    return obliging(_LEARNED | facts | {reviewer.SPANS: reviewer.spans})
 
 
 def inputs_for(name, text=OLD):
@@ -57,7 +68,8 @@ def options_for(name):
     # A graph that can ask a model is given one, and needs no weights.
     if "model" not in fields:
         wanted["weights"] = "sides" if name.startswith("stance") else "walked"
-    return {key: value for key, value in wanted.items() if key in fields}
+    sources = {"sources": [_agreeing]} if name == "verify" else {}
+    return {key: value for key, value in wanted.items() if key in fields} | sources
 
 
 @dataclass
