@@ -4,6 +4,7 @@ One model step is `call_model`, then `route` and `answer` where the one before g
 Middleware's model hooks stand around that step, and its agent hooks around the whole turn.
 """
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from ..nodes.assistant.thread import Thread
 from ..nodes.core.run import Run
 from ..schemas.assistant import AssistantOptions
 from ..schemas.options.base import ModelOptions
+from ..schemas.state.base import Json
 from .core.binding import Binding
 from .core.graph import Builder
 from .core.scheme import Scheme
@@ -28,17 +30,27 @@ if TYPE_CHECKING:
 
 Router = Callable[[Any], str | list[Send]]
 
-_PASSED_ON = {*ModelOptions.model_fields, "taxonomy", "store", "engine"}
+_PASSED_ON = {*ModelOptions.model_fields, "taxonomy", "store", "engine", "evidence"}
 
 
-def _analysts(run: Run[AssistantOptions]) -> "list[BaseTool]":
-    # Only what the user named, since naming a model, a store or a taxonomy chooses the engine.
-    named = {name: getattr(run.options, name) for name in _PASSED_ON & run.options.model_fields_set}
-    return get_tools(
-        example_store=run.resources.example_store,
-        prompts=run.resources.prompts,
-        **named | {"transcript": True},
-    )
+class _Analysts:
+    """Our tools under a call's options. The latest are kept, since each compiles a graph."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[object, list[BaseTool]] = (None, [])
+
+    def __call__(self, run: Run[AssistantOptions]) -> "list[BaseTool]":
+        # Only what the user named, since naming a model, a store or a taxonomy chooses the engine.
+        options, resources = run.options, run.resources
+        named = {name: getattr(options, name) for name in _PASSED_ON & options.model_fields_set}
+        # Chat models that compare as equal may still answer differently.
+        model = options.model if isinstance(options.model, str) else id(options.model)
+        key, latest = (model, os.environ.get("RHETOGRAPH_MODEL"), named), self._latest
+        if key != latest[0]:
+            given: Json = {"example_store": resources.example_store, "prompts": resources.prompts}
+            given |= named | {"sources": resources.sources, "transcript": True}
+            self._latest = latest = (key, get_tools(**given))
+        return latest[1]
 
 
 class _Routers:
@@ -91,9 +103,9 @@ class _Routers:
 
 
 def _wire(binding: Binding) -> Builder:
-    builder = new_builder(binding)
-    deciding = (steps.prepare, steps.call_model(_analysts), steps.route(_analysts))
-    for step in (*deciding, steps.run_tools(_analysts), steps.answer, steps.finish):
+    builder, analysts = new_builder(binding), _Analysts()
+    deciding = (steps.prepare, steps.call_model(analysts), steps.route(analysts))
+    for step in (*deciding, steps.run_tools(analysts), steps.answer, steps.finish):
         builder.add_node(step.spec.name, HostingNode(binding.node(step.spec), builder.channels))
     hooks = {hook: add_hooks(builder, hook) for hook in HOOKS}
     assert isinstance(binding.defaults, AssistantOptions)

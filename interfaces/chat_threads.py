@@ -1,19 +1,38 @@
 """Chat threads, kept in one SQLite file as LangGraph checkpoints with a table of titles."""
 
+import errno
 import sqlite3
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from textwrap import shorten
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from ..schemas.errors import InputError, StoreError, unknown
 from ..schemas.home import data_folder, is_name
 
 _FORMAT = 1
+# In the metadata of a checkpoint that later turns replace. Those without it are always kept.
+_REPLACEABLE = "replaceable"
+_KEPT = 2
+_NO_ROOM = "Free some space on its disk, and try again. The threads are unharmed."
+_NO_ACCESS = "Make it and its folder writable, or set RHETOGRAPH_HOME. The threads are unharmed."
+_CURES = {
+    sqlite3.SQLITE_FULL: _NO_ROOM,
+    sqlite3.SQLITE_IOERR: "Check its disk for free space and faults, and try again.",
+    sqlite3.SQLITE_READONLY: _NO_ACCESS,
+    sqlite3.SQLITE_CANTOPEN: _NO_ACCESS,
+    sqlite3.SQLITE_PERM: _NO_ACCESS,
+    sqlite3.SQLITE_BUSY: "Close the other program that has it open, and try again.",
+}
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -26,8 +45,57 @@ class Entry:
 class Threads:
     """The open file. `saver` is the checkpointer of its threads."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.saver = SqliteSaver(connection)
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self.saver, self.path = SqliteSaver(connection), path
+
+    def config(self, name: str) -> RunnableConfig:
+        """For a turn of that thread."""
+        return {"configurable": {"thread_id": name}, "metadata": {_REPLACEABLE: True}}
+
+    def read(self, name: str, load: Callable[[RunnableConfig], T]) -> tuple[T, bool]:
+        """The thread as `load` reads it, and whether damaged checkpoints had to be set aside."""
+        with self.saver.cursor(transaction=False) as cursor:
+            rows = cursor.execute(
+                "SELECT checkpoint_id FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = '' "
+                "ORDER BY checkpoint_id DESC",
+                (name,),
+            ).fetchall()
+        fault: Exception | None = None
+        for [checkpoint] in rows or [(None,)]:
+            try:
+                found = load({"configurable": {"thread_id": name, "checkpoint_id": checkpoint}})
+            except sqlite3.DatabaseError:
+                raise
+            # Damaged bytes can decode to anything, and so can fail in any way.
+            except Exception as error:
+                fault = fault or error
+                continue
+            if fault:
+                with self.saver.cursor() as cursor:
+                    cursor.execute(
+                        "UPDATE checkpoints SET checkpoint_ns = 'damaged' "
+                        "WHERE thread_id = ? AND checkpoint_id > ?",
+                        (name, checkpoint),
+                    )
+            return found, bool(fault)
+        raise StoreError(
+            f"The thread {name} in {self.path} is damaged, and the other threads are not affected. "
+            f"Start another, or remove it with `rhetograph chat --delete {name}`."
+        ) from fault
+
+    def prune(self, name: str) -> None:
+        """Each checkpoint holds the whole thread, so only the last and a spare are kept."""
+        with self.saver.cursor() as cursor:
+            replaced = cursor.execute(
+                "SELECT thread_id, checkpoint_id FROM checkpoints WHERE thread_id = ? "
+                "AND checkpoint_ns = '' AND instr(CAST(metadata AS TEXT), ?) "
+                "ORDER BY checkpoint_id DESC",
+                (name, f'"{_REPLACEABLE}"'),
+            ).fetchall()[_KEPT:]
+            for table in ("writes", "checkpoints"):
+                cursor.executemany(
+                    f"DELETE FROM {table} WHERE thread_id = ? AND checkpoint_id = ?", replaced
+                )
 
     def entries(self) -> list[Entry]:
         """The latest first."""
@@ -63,6 +131,8 @@ class Threads:
             lock.acquire(timeout=0)
         except Timeout:
             raise InputError(f"The thread {name} is open in another chat. Close it.") from None
+        except OSError as error:
+            raise _unusable(self.path, error) from error
         try:
             yield
         finally:
@@ -72,7 +142,10 @@ class Threads:
 @contextmanager
 def open_threads() -> Generator[Threads]:
     path = data_folder("chats") / "threads.sqlite"
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unusable(path, error) from error
     try:
         with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as connection:
             [version] = connection.execute("PRAGMA user_version").fetchone()
@@ -84,10 +157,18 @@ def open_threads() -> Generator[Threads]:
             connection.executescript(
                 "PRAGMA secure_delete = ON;"
                 "CREATE TABLE IF NOT EXISTS threads (name TEXT PRIMARY KEY, updated, title);"
-                f"PRAGMA user_version = {_FORMAT};"
             )
-            yield Threads(connection)
+            if version < _FORMAT:
+                connection.execute(f"PRAGMA user_version = {_FORMAT}")
+            yield Threads(connection, path)
     except sqlite3.DatabaseError as error:
-        raise StoreError(
-            f"The chat threads in {path} can't be used: {error}. Move the file away to start anew."
-        ) from error
+        raise _unusable(path, error) from error
+
+
+def _unusable(path: Path, error: OSError | sqlite3.DatabaseError) -> StoreError:
+    if isinstance(error, OSError):
+        cure = _NO_ROOM if error.errno in (errno.ENOSPC, errno.EDQUOT) else _NO_ACCESS
+    else:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        cure = _CURES.get(code, "Move the file away to start anew.")
+    return StoreError(f"The chat threads in {path} can't be used: {error}. {cure}")

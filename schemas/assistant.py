@@ -5,10 +5,14 @@ from typing import Annotated, Any, Literal
 from langchain_core.messages import AnyMessage
 from pydantic import BaseModel, Field, PlainValidator, WithJsonSchema
 
+from .evidence import EvidenceOptions
 from .options.base import ModelOptions, TaxonomyOption, taxonomy_field
 from .options.encoder import Engine, engine_field
 from .options.store import StoreOptions
 from .results import Round, Usage
+
+MAX_SYSTEM_CHARACTERS = 100_000
+MAX_HISTORY_CHARACTERS = 1_000_000
 
 
 def _objects(value: Any) -> tuple[Any, ...] | None:
@@ -25,10 +29,13 @@ def _objects(value: Any) -> tuple[Any, ...] | None:
 class AssistantInput(BaseModel):
     """The new messages of a conversation."""
 
-    messages: list[AnyMessage] = Field(description="The last one is the user's.")
+    messages: list[AnyMessage] = Field(
+        description="The last one is the user's. A thread's system messages have at most "
+        f"{MAX_SYSTEM_CHARACTERS:,} characters together."
+    )
 
 
-class AssistantOptions(StoreOptions, ModelOptions):
+class AssistantOptions(EvidenceOptions, StoreOptions, ModelOptions):
     """The options of `assistant`."""
 
     tools: Annotated[
@@ -49,6 +56,7 @@ class AssistantOptions(StoreOptions, ModelOptions):
     max_history: int = Field(
         default=8000,
         ge=0,
+        le=MAX_HISTORY_CHARACTERS,
         description="How many characters of earlier turns the model sees. The thread keeps all.",
     )
     taxonomy: TaxonomyOption = taxonomy_field()

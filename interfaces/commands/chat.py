@@ -7,7 +7,7 @@ import typer
 
 from ...schemas.errors import InputError
 from ..terminal.console import out, plain
-from .flags import ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
+from .flags import EvidenceFlag, ModelFlag, SetFlag, StoreFlag, TaxonomyFlag, build_options
 
 
 def chat(
@@ -20,17 +20,21 @@ def chat(
     model: ModelFlag = None,
     store: StoreFlag = None,
     taxonomy: TaxonomyFlag = None,
+    evidence: EvidenceFlag = None,
     settings: SetFlag = None,
 ) -> None:
     """Chat about a text or a link. Threads are kept, and can be resumed."""
     from ...graphs import build
     from ...nodes.assistant.toolbox import host_tools
+    from ...retrieval.sources.opening import open_sources
     from ..chat_threads import open_threads
     from ..terminal.chat import converse
 
     if sum([thread is not None, resume, listing, delete is not None]) > 1:
         raise InputError("Give only one of --thread, --resume, --list and --delete.")
-    options = build_options(settings, model=model, store=store, taxonomy=taxonomy)
+    options = build_options(
+        settings, model=model, store=store, taxonomy=taxonomy, evidence=evidence
+    )
     with open_threads() as threads:
         if listing:
             for entry in threads.entries():
@@ -48,5 +52,6 @@ def chat(
         # Loaded now, so that a fault shows before the user has typed anything.
         options.setdefault("tools", host_tools(None))
         graph = build("assistant", checkpointer=threads.saver, **options)
+        open_sources(dict(graph.binding.defaults)["evidence"])
         with threads.holding(name):
             converse(graph, threads, name)

@@ -12,7 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
 
 from ...models.scope import call_scope
-from ...nodes.assistant.thread import Thread, text_of
+from ...nodes.assistant.thread import Thread, Turn, text_of
 from ...schemas.errors import RhetographError
 from ..chat_threads import Threads
 from ..stopping import Stopped, stopping_on
@@ -26,22 +26,29 @@ Graph = CompiledStateGraph[Any, Any, Any, Any]
 
 def converse(graph: Graph, threads: Threads, name: str) -> None:
     """Answer each message on standard input, until it ends. At a terminal, errors don't end it."""
-    config: RunnableConfig = {"configurable": {"thread_id": name}}
     live = sys.stdin.isatty()
-    turns = Thread.of(graph.get_state(config).values.get("messages", [])).turns
+    turns, damaged = threads.read(name, lambda config: _turns(graph, config))
     err.print(plain(f"Thread {name}. {_WELCOME if live else ''}".strip(), "dim"))
+    if damaged:
+        damage = f"The end of this thread in {threads.path} is damaged."
+        err.print(plain(f"{damage} It goes on from turn {len(turns)}.", "yellow"), soft_wrap=True)
     if live and turns:
         err.print(plain(f"> {text_of(turns[-1].question)}\n\n{turns[-1].answer}\n", "dim"))
     for message in _messages(live):
         threads.touch(name, message)
         try:
-            _answer(graph, config, message)
+            _answer(graph, threads.config(name), message)
         except (RhetographError, Stopped) as error:
             if not live:
                 raise KeyboardInterrupt if isinstance(error, Stopped) else error from None
             err.print(plain(f"Error: {error}" if str(error) else "Stopped.", "red"), soft_wrap=True)
+        threads.prune(name)
     if any(entry.name == name for entry in threads.entries()):
         err.print(plain(f"To go on: rhetograph chat --thread {name}", "dim"))
+
+
+def _turns(graph: Graph, config: RunnableConfig) -> tuple[Turn, ...]:
+    return Thread.of(graph.get_state(config).values.get("messages", [])).turns
 
 
 def _answer(graph: Graph, config: RunnableConfig, message: str) -> None:
@@ -52,7 +59,8 @@ def _answer(graph: Graph, config: RunnableConfig, message: str) -> None:
         _stopping_on_interrupt(lambda: status.update("stopping")),
     ):
         try:
-            for part, _ in graph.stream(given, config, stream_mode="messages"):
+            # One checkpoint a turn, which a turn that fails or is stopped gets too.
+            for part, _ in graph.stream(given, config, stream_mode="messages", durability="exit"):
                 if isinstance(part, AIMessage) and part.text:
                     # The status would be drawn over the answer's unfinished line.
                     status.stop()

@@ -1,26 +1,46 @@
-"""The part of an answer that no model words: the findings, the sources and the caveats."""
+"""The part of an answer that no model words: the findings, verdicts, sources and caveats."""
 
 import re
 from collections.abc import Iterator
 
-from langchain_core.messages import ToolMessage
-
+from .facts import Facts
 from .pasted import links_in
-from .summaries import NOT_THE_FACTS, quoted
-from .thread import Turn, has_attachment, text_of
-from .toolbox import NOTHING_FOUND, documents_in, source_of
+from .summaries import NOT_THE_FACTS, checked_claims
+from .thread import Turn, has_attachment, result_of, text_of
 
-_MOST_SOURCES = 5
-_ASKS_FOR_FACTS = re.compile(
+_NO_TEXT = "Paste a text or a link, and I'll check its reasoning."
+_CANT_TELL = "I can't tell you whether that is true"
+_NO_EVIDENCE = f"{_CANT_TELL}. I have no evidence to search, so look for a primary source."
+_NO_VERDICT = f"{_CANT_TELL}. I haven't weighed what I found, so read it for yourself."
+_NO_CLAIM = f"{_CANT_TELL}. Give me the claim as one sentence, and I'll check it."
+_TOUCHES_ON_FACTS = re.compile(
     r"\b(?:true|truth|false(?! \w)|facts?|factual\w*|accurate|correct|verif\w+|lying|lies?"
     r"|really|actually)\b",
     re.I,
 )
 
 
-def closing(turn: Turn, *, about_facts: bool) -> str:
-    """What follows the model's own words in the answer to `turn`."""
-    parts = [text_of(each) for each in turn.analyses]
+def opening(facts: Facts) -> str:
+    """What stands in place of the model's words where there is no text, or no verdict."""
+    turn = facts.repeated or facts.thread.now
+    if not text_of(turn.question).strip():
+        return _NO_TEXT
+    if not facts.code_answers or turn.has_verdicts or turn.unverified:
+        return ""
+    if facts.sources(turn):
+        return _NO_VERDICT
+    if facts.searches(turn) or (turn.attempts and (facts.has_evidence or facts.searchers)):
+        return f"{_CANT_TELL}."
+    return _NO_CLAIM if facts.has_evidence or facts.searchers else _NO_EVIDENCE
+
+
+def closing(facts: Facts) -> str:
+    """What follows the model's own words."""
+    turn = facts.thread.now
+    parts = [*_verdicts(turn), *map(text_of, turn.analyses)]
+    if earlier := facts.repeated:
+        claims = [claim for each in earlier.analyses for claim in result_of(each).get("claims", ())]
+        parts += [*_verdicts(earlier), *(checked_claims(claims) if claims else ())]
     failures = [each for each in turn.attempts if each not in turn.analyses]
     # An error that the model went on to correct is of no interest.
     parts += [
@@ -30,37 +50,34 @@ def closing(turn: Turn, *, about_facts: bool) -> str:
     ]
     if turn.pasted.url and 0 < len(turn.attempts) < len(set(links_in(text_of(turn.question)))):
         parts.append("I didn't check every link. Send the others one at a time.")
-    sources = list(dict.fromkeys(line for each in turn.lookups for line in _sources(each)))
-    if sources:
-        parts.append("\n".join(["What I found when I looked it up:", *sources]))
-    elif turn.lookups:
-        failed = any(each.status == "error" for each in turn.lookups)
-        parts.append("The search failed." if failed else "The search found nothing.")
-    asked = about_facts or turn.lookups or _ASKS_FOR_FACTS.search(turn.request)
-    if (turn.analyses or asked) and not sources and not any(NOT_THE_FACTS in p for p in parts):
+    subject = earlier or turn
+    results = facts.results(subject)
+    lines = [line for result in results for source in result or () for line in source.lines()]
+    if lines:
+        parts.append("\n".join(["What I found when I looked it up:", *dict.fromkeys(lines)]))
+    if None in results:
+        parts.append("One of the searches failed." if any(results) else "The search failed.")
+    elif results and not lines:
+        parts.append("The search found nothing.")
+    expected = turn.analyses or facts.asked or results or _TOUCHES_ON_FACTS.search(turn.request)
+    looked = lines or subject.has_verdicts or subject.unverified
+    if expected and not looked and not any(NOT_THE_FACTS in part for part in parts):
         parts.append(NOT_THE_FACTS)
     if has_attachment(turn.question):
         parts.append("I read only text, so I left the attachment out.")
     return "\n\n".join(dict.fromkeys(parts))
 
 
-def has_sources(turn: Turn) -> bool:
-    return any(line for each in turn.lookups for line in _sources(each))
+def is_muted(facts: Facts) -> bool:
+    """Whether code writes all of the answer. After failures alone, a model could only guess."""
+    turn = facts.thread.now
+    return facts.code_answers or bool(turn.attempts and not (turn.analyses or facts.sources(turn)))
 
 
-def only_failures(turn: Turn) -> bool:
-    """Whether every tool failed, so that whatever a model said of the text would be a guess."""
-    return bool(turn.attempts) and not turn.analyses and not has_sources(turn)
-
-
-def _sources(message: ToolMessage) -> Iterator[str]:
-    text = text_of(message).strip()
-    if message.status == "error" or text in ("", "[]", "null", NOTHING_FOUND):
-        return
-    if documents := documents_in(message.artifact):
-        for document in documents[:_MOST_SOURCES]:
-            yield f"- {source_of(document) or message.name}: {quoted(document.page_content)}"
-    elif links := links_in(text):
-        yield from (f"- {link}" for link in list(dict.fromkeys(links))[:_MOST_SOURCES])
-    else:
-        yield f"- {message.name}: {quoted(text)}"
+def _verdicts(turn: Turn) -> Iterator[str]:
+    """Each under the claim as it was checked, which a model may have worded."""
+    for each in turn.verifications:
+        claim = " ".join(" ".join(turn.words_given(each)).split())
+        yield f"Claim: “{claim}”\n\n{text_of(each)}"
+    if not turn.verifications:
+        yield from (f"I couldn't check that claim. {text_of(each)}" for each in turn.unverified)

@@ -15,10 +15,11 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 
 from ...schemas.assistant import AssistantOptions
 from ..core.run import Run
-from .closing import closing, only_failures
+from .closing import closing, is_muted, opening
+from .facts import Facts
 from .grounding import Grounds
 from .streamed_reply import StreamedReply
-from .thread import Thread
+from .summaries import inert
 
 _LEFT_OUT = "I left out a remark that the analysis doesn't support."
 _NO_ANSWER = "The model gave no answer. Try asking in other words."
@@ -45,17 +46,9 @@ class _Voice(BaseChatModel):
         return generate_from_stream(ChatGenerationChunk(message=c) for c in self.chunks(False))
 
 
-def speak(
-    thread: Thread,
-    run: Run[AssistantOptions],
-    reply: StreamedReply | None,
-    *,
-    opening: str = "",
-    about_facts: bool = False,
-) -> AIMessage:
-    """`opening`, what the model says, and then either its tool calls or the closing."""
-    grounds, turn = Grounds(thread, run.options.taxonomy), thread.now
-    muted = only_failures(turn)
+def speak(facts: Facts, run: Run[AssistantOptions], reply: StreamedReply | None) -> AIMessage:
+    """Code's opening, what the model says, and then either its tool calls or the closing."""
+    grounds, muted = Grounds(facts), is_muted(facts)
 
     def parts(streaming: bool) -> Iterator[tuple[str, bool]]:
         """Each part, and whether it begins a paragraph."""
@@ -63,23 +56,24 @@ def speak(
         first = next(sentences, "")
         if reply and reply.tools_refused:
             raise ToolsRefusedError
-        yield opening or grounds.correction(), True
+        yield "" if muted else grounds.correction(), True
         for number, sentence in enumerate(chain([first], sentences)):
             yield "" if muted else grounds.vetted(sentence), number == 0
-        if reply and reply.ending == "truncated":
+        if reply and reply.ending == "truncated" and not muted:
             run.warn(_CUT_OFF)
         if grounds.dropped:
             run.warn(_LEFT_OUT)
         if not (reply and reply.tool_calls):
             yield _LEFT_OUT if grounds.dropped else "", True
-            yield closing(turn, about_facts=about_facts), True
+            yield opening(facts), True
+            yield closing(facts), True
 
     def chunks(streaming: bool) -> Iterator[AIMessageChunk]:
         gap: str | None = None
         for part, begins in parts(streaming):
             gap = "\n\n" if begins and gap is not None else gap
             if part.strip():
-                yield AIMessageChunk(content=(gap or "") + _inert(part.strip()))
+                yield AIMessageChunk(content=(gap or "") + inert(part.strip()))
                 gap = re.sub(" +", " ", part[len(part.rstrip()) :])
         if reply and reply.tool_calls:
             yield _calling(reply.tool_calls)
@@ -114,8 +108,3 @@ def _calling(calls: list[ToolCall]) -> AIMessageChunk:
 
 def _identified(calls: list[ToolCall]) -> list[ToolCall]:
     return [{**call, "id": call["id"] or uuid.uuid4().hex} for call in calls]
-
-
-def _inert(text: str) -> str:
-    """Chat clients render Markdown, in which a quoted image would be fetched unasked."""
-    return text.replace("![", "!\\[")

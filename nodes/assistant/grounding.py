@@ -1,16 +1,30 @@
 """Keeping what a model says to what the tools returned and the texts hold."""
 
 import re
+from functools import cached_property
 
-from ...schemas.taxonomy import Taxonomy
+from ..claims.figures import Figure, figures
+from .facts import Facts
+from .overruling import contradicts, rules_on_facts
 from .pasted import links_in
+from .questions import is_about_analysis
+from .quotations import QUOTATION, Quotable
 from .references import finding_meant, number_meant, unreported
-from .thread import Thread, result_of, text_of
+from .thread import result_of, text_of
 
 # Fewer words between quotation marks are a figure of speech rather than a citation.
 _CITATION_WORDS = 3
-_QUOTATION = re.compile(
-    r'“([^”]+)”|"([^"]+)"|(?<!\w)[\'‘]((?:[^\'’\n]|(?<=\w)[\'’](?=\w))+)[\'’](?!\w)'
+# Up to here a number may be the model's own count, as of the findings.
+_COUNTABLE = 12
+_NAMES_A_SOURCE = re.compile(
+    r"\baccording to\b|\b(?:sources?|stud(?:y|ies)|research\w*|surveys?|trials?|reports?|journals?"
+    r"|experts?|scientists?|evidence|archive|results?)\b",
+    re.I,
+)
+_SAYS = re.compile(
+    r"(?<!you )(?<!someone )(?<!somebody )(?<!person )"
+    r"\b(?:says|said|state[sd]|wrote|writes|found)\b",
+    re.I,
 )
 _DENIAL = re.compile(r"(?:\b(?:no|not|never|nor|than|unlike)|n['’]t)(?: [\w\"“*]+){0,3} \W*$", re.I)
 _REWORDING = re.compile(
@@ -27,16 +41,30 @@ _ABOUT_A_TERM = re.compile(
 class Grounds:
     """What the answer to a thread's last message may cite."""
 
-    def __init__(self, thread: Thread, taxonomy: Taxonomy) -> None:
-        self._thread, self._taxonomy = thread, taxonomy
-        now = thread.now
+    def __init__(self, facts: Facts) -> None:
+        self._thread = thread = facts.thread
+        self._taxonomy, now = facts.taxonomy, thread.now
         self._request = now.request
         returned = [message for turn in thread.turns for message in turn.returned]
-        self._written = "\n".join(
-            [text_of(turn.question) + "\n" + turn.answer for turn in thread.turns]
-            + [f"{text_of(each)}\n{result_of(each).get('text', '')}" for each in returned]
-        )
-        self._wording = _wording(self._written)
+        said = [words for t in thread.turns for words in (text_of(t.question), t.answer)]
+        pasted = [turn.pasted.text or "" for turn in thread.turns]
+        given = [w for each in returned for w in (text_of(each), result_of(each).get("text", ""))]
+        self._written = "\n".join(map(str, [*said, *given]))
+        # After a search or a verdict, what is quoted or counted passes for the evidence.
+        looked = facts.latest
+        self._after_a_search = bool(looked and not is_about_analysis(self._request))
+        self._quotable = Quotable(map(str, [*given, *pasted]))
+        known = [*map(str, given), *pasted]
+        if looked and self._after_a_search:
+            results = [result_of(each) for each in looked.returned]
+            verdicts = [*map(result_of, looked.verifications)]
+            verdicts += [claim for each in results for claim in each.get("claims") or ()]
+            known = [c["quote"] for each in verdicts for c in each.get("citations", ())]
+            known += [source.text for source in facts.sources(looked)]
+            self._quotable = Quotable(known, strict=True)
+            known += [source.name for source in facts.sources(looked)]
+        self._said, self._known = Quotable(said), "\n".join(known)
+        self._counts_freely = not now.attempts and bool(now.lookups) and not facts.searches(now)
         # The findings on an earlier text say nothing about a new one.
         self._citable = "\n".join(map(text_of, now.returned if now.attempts else returned))
         self._general = bool(_ABOUT_A_TERM.search(self._request)) and not now.attempts
@@ -65,11 +93,11 @@ class Grounds:
         return ""
 
     def vetted(self, sentence: str) -> str:
-        """`sentence`, or nothing if it reports a finding, a quote or a link that it made up."""
-        # Beside a new analysis, a quotation would pass for a finding however it is introduced.
-        if not self._thread.now.attempts and _REWORDING.search(sentence):
+        """`sentence`, or nothing if it makes something up or goes against a result."""
+        # Beside a new result, a quotation would pass for part of it however it is introduced.
+        if not self._thread.now.returned and _REWORDING.search(sentence):
             self._rewording = True
-        sentence = _QUOTATION.sub(self._without_idle_marks, sentence)
+        sentence = QUOTATION.sub(self._without_idle_marks, sentence)
         if self._is_supported(sentence):
             return sentence
         self.dropped += 1
@@ -78,30 +106,50 @@ class Grounds:
     def _is_supported(self, sentence: str) -> bool:
         if any(link not in self._written for link in links_in(sentence)):
             return False
+        quotations = [found[0] for found in QUOTATION.finditer(sentence)]
+        unquoted = QUOTATION.sub('""', sentence)
+        if not all(self._may_quote(each[1:-1], unquoted) for each in quotations):
+            return False
+        if rules_on_facts(unquoted, after_a_search=self._after_a_search):
+            return False
         if self._nothing_to_judge:
             return True
-        quotations = [found[0] for found in _QUOTATION.finditer(sentence)]
-        if not (self._rewording or all(map(self._is_written, quotations))):
-            return False
         own_words = sentence
         for quotation in quotations:
-            if len(quotation.split()) > _CITATION_WORDS and self._is_written(quotation):
+            if len(quotation.split()) > _CITATION_WORDS and self._quotable.has(quotation[1:-1]):
                 own_words = own_words.replace(quotation, " ")
+        free = self._general or (self._rewording and not self._after_a_search)
+        if not (free or self._counts_freely or all(map(self._is_given, figures(own_words)))):
+            return False
+        new = bool(self._thread.now.attempts)
+        findings = finding_meant(self._thread) or self._thread.findings
+        if (new or not free) and contradicts(own_words, findings, self._taxonomy, new=new):
+            return False
         return all(
             _DENIAL.search(own_words[: place.start()])
             for _, place in unreported(own_words, self._citable, self._taxonomy)
         )
 
+    def _may_quote(self, quotation: str, around: str) -> bool:
+        if self._quotable.has(quotation):
+            return True
+        if _NAMES_A_SOURCE.search(around) or _SAYS.search(around):
+            return False
+        if self._after_a_search:
+            return bool(re.search(r"\byour?\b", around, re.I)) and self._said.has(quotation)
+        return self._rewording or self._general or self._said.has(quotation)
+
+    def _is_given(self, figure: Figure) -> bool:
+        counted = figure.value <= _COUNTABLE and not figure.unit
+        if counted and (figure.kind == "ordinal" or not self._after_a_search):
+            return True
+        return any(map(figure.follows_from, self._figures))
+
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        return figures(self._known)
+
     def _without_idle_marks(self, found: re.Match[str]) -> str:
         words = found[0][1:-1]
-        idle = len(words.split()) < _CITATION_WORDS and not self._is_written(words)
-        return words if idle else found[0]
-
-    def _is_written(self, quotation: str) -> bool:
-        pieces = (_wording(piece) for piece in re.split(r"\.\.\.|…", quotation))
-        return all(piece in self._wording for piece in pieces if piece.strip())
-
-
-def _wording(text: str) -> str:
-    """Only the words, so that case and punctuation don't count."""
-    return " {} ".format(" ".join(re.findall(r"\w+", text.casefold())))
+        idle = len(words.split()) < _CITATION_WORDS and not self._quotable.has(words)
+        return words if idle and not self._after_a_search else found[0]

@@ -5,10 +5,12 @@ import re
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from rapidfuzz import fuzz
 
-from ...schemas.assistant import AssistantOptions
+from ...schemas.assistant import MAX_SYSTEM_CHARACTERS, AssistantOptions
+from ...schemas.errors import InputError
 from ..core.run import Run
 from .references import finding_meant
 from .thread import Thread, Turn, text_of
+from .toolbox import has_evidence
 
 _MESSAGE_CHARACTERS = 3000
 _RETURNED_CHARACTERS = 6000
@@ -46,12 +48,26 @@ def prompt_for(
         lookups=[_clipped(each) for each in inline if each in now.lookups],
         meant=finding_meant(thread),
     )
+    check_instructions(thread)
     instructions = [*thread.instructions, *filter(None, [run.options.instructions])]
     system = run.prompt(
-        "assistant/system", calling=calling, searches=searches, instructions=instructions
+        "assistant/system",
+        calling=calling,
+        searches=searches,
+        verifies=calling and has_evidence(run),
+        instructions=instructions,
     )
     steps = map(_within_bounds, now.rest if calling else ())
     return [SystemMessage(system), *earlier, HumanMessage(present), *steps]
+
+
+def check_instructions(thread: Thread) -> None:
+    if (size := sum(len(each) + 2 for each in thread.instructions) - 2) > MAX_SYSTEM_CHARACTERS:
+        raise InputError(
+            f"The thread's system messages have {size:,} characters together, against a limit of "
+            f"{MAX_SYSTEM_CHARACTERS:,}. Start a new thread with shorter ones, or remove some "
+            "with RemoveMessage."
+        )
 
 
 def resolved(text: object, thread: Thread) -> object:
@@ -82,7 +98,9 @@ def _question(turn: Turn, number: int, calling: bool, run: Run[AssistantOptions]
 
 def _clipped(message: ToolMessage) -> str:
     text = text_of(message)
-    return text if len(text) <= _RETURNED_CHARACTERS else f"{text[:_RETURNED_CHARACTERS]} …"
+    # The end of a fact check is where its verdict stands.
+    end = _RETURNED_CHARACTERS // 4
+    return text if len(text) <= _RETURNED_CHARACTERS else f"{text[: 3 * end]} … {text[-end:]}"
 
 
 def _within_bounds(message: BaseMessage) -> BaseMessage:

@@ -66,6 +66,13 @@ def unreported(words: str, findings: str, taxonomy: Taxonomy) -> list[tuple[Term
     ]
 
 
+def reported(words: str, findings: str, taxonomy: Taxonomy) -> list[re.Match[str]]:
+    """The places in `words` of the terms that name one of the numbered `findings`."""
+    names = "\n".join(re.findall(r"^\d+\. ([^(:.\n]+)", findings, re.M))
+    terms = _terms_of(taxonomy)  # pyright: ignore[reportArgumentType]
+    return [at for t in terms if t.spelling.search(names) for at in t.spelling.finditer(words)]
+
+
 def number_meant(thread: Thread) -> int | None:
     """The number of the finding that a follow-up such as "the second one" points at."""
     if thread.analysed in (None, thread.now):

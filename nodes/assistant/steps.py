@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolCall
 
 from ...models.backends.plain import call_options
 from ...models.scripted import ScriptedModel
+from ...retrieval.sources.opening import open_sources
 from ...schemas.assistant import AssistantInput, AssistantOptions, AssistantResult
 from ...schemas.errors import InputError
 from ...schemas.results import Round, Usage
@@ -18,15 +19,16 @@ from ..core.run import Run
 from ..core.steps import Step, step
 from ..core.task import Task
 from .asker import Asker
-from .closing import has_sources, only_failures
+from .closing import is_muted
 from .compose import ToolsRefusedError, speak, with_calls
-from .history import prompt_for, resolved
+from .facts import Facts
+from .history import check_instructions, prompt_for, resolved
 from .routing import FACTS, brings_text, choose
 from .state import AssistantState
 from .streamed_reply import StreamedReply
 from .thread import ANALYSES, NEEDS_A_QUESTION, Thread, result_of, text_of
 from .tool_calls import refusal, run_calls
-from .toolbox import host_tools
+from .toolbox import hosted
 from .wrapping import Question
 
 if TYPE_CHECKING:
@@ -35,10 +37,8 @@ if TYPE_CHECKING:
 ASSISTANT = Task(name="assistant", input=AssistantInput, result=AssistantResult)
 
 _CALLS_A_STEP = 8
-_NO_TEXT = "Paste a text or a link, and I'll check its reasoning."
-_NO_FACTS = "I can't tell you whether that is true. For that, look for a primary source."
 
-# The five tools, under the options of a call.
+# Our tools, under the options of a call.
 Analysts = Callable[[Run[AssistantOptions]], "list[BaseTool]"]
 
 
@@ -47,7 +47,9 @@ def prepare(state: AssistantState, run: Run[AssistantOptions]) -> Json:
     said = [message for message in state["messages"] or () if message.type != "system"]
     if not said or not isinstance(said[-1], HumanMessage):
         raise InputError(NEEDS_A_QUESTION)
-    _hosted(run)
+    check_instructions(Thread.of(state["messages"]))
+    open_sources(run.options.evidence)
+    hosted(run)
     cleared = dict.fromkeys(name for name in fields_of(AssistantState) if name != "messages")
     return cleared | {"max_steps": run.options.max_steps}
 
@@ -56,19 +58,20 @@ def call_model(analysts: Analysts) -> Step[AssistantState]:
     """The model answers or calls tools. Where it can't or won't, this step sets `by_labels`."""
 
     def reply_to(state: AssistantState, run: Run[AssistantOptions]) -> AIMessage | None:
-        thread, hosted, chat = Thread.of(state["messages"]), _hosted(run), run.model.chat_model()
+        thread, chat = Thread.of(state["messages"]), run.model.chat_model()
         if not _calls_tools(chat, run):
             return _without_tools(run)
         if not text_of(thread.now.question).strip():
             return None
-        prompt = prompt_for(thread, run, calling=True, searches=bool(hosted))
-        reply = StreamedReply(state, run, Question(chat, prompt, [*analysts(run), *hosted]))
-        if brings_text(thread):
+        facts = Facts.of(thread, run)
+        prompt = prompt_for(thread, run, calling=True, searches=bool(facts.searchers))
+        reply = StreamedReply(state, run, Question(chat, prompt, [*analysts(run), *hosted(run)]))
+        if brings_text(thread) or facts.is_unchecked:
             # Some servers ignore tools, and their model's opinion must not pass for an analysis.
             list(reply.sentences(streaming=False))
         else:
             with suppress(ToolsRefusedError):
-                return speak(thread, run, reply)
+                return speak(facts, run, reply)
         if reply.tools_refused:
             run.warn("The server turned a request with tools down, so labels were used.")
             return _without_tools(run)
@@ -89,7 +92,7 @@ def route(analysts: Analysts) -> Step[AssistantState]:
         thread = Thread.of(state["messages"])
         if not text_of(thread.now.question).strip():
             return {"intent": "reply"}
-        intent, calls = choose(thread, Asker(state, run, [*analysts(run), *_hosted(run)]))
+        intent, calls = choose(thread, Asker(state, run, [*analysts(run), *hosted(run)]))
         return {"intent": intent, "messages": [AIMessage("", tool_calls=calls)] if calls else []}
 
     return step(name="route")(act)
@@ -103,7 +106,7 @@ def run_tools(analysts: Analysts) -> Step[AssistantState]:
         pending = thread.now.pending
         own = [call for call in pending if state.get("call_id") in (None, call["id"])]
         calls = [_with_pasted_text(call, thread) for call in own if call in pending[:_CALLS_A_STEP]]
-        answers = run_calls(calls, [*analysts(run), *_hosted(run)], run) if calls else []
+        answers = run_calls(calls, [*analysts(run), *hosted(run)], run) if calls else []
         if _is_format_1(state):
             run.rounds.clear()
         cause = f"At most {_CALLS_A_STEP} tools can be called at once."
@@ -116,23 +119,20 @@ def run_tools(analysts: Analysts) -> Step[AssistantState]:
 @step()
 def answer(state: AssistantState, run: Run[AssistantOptions]) -> Json:
     """Answer from what is known by now, with no tool on offer."""
-    thread, about_facts = Thread.of(state["messages"]), state["intent"] == FACTS
-    turn, reply, opening = thread.now, None, ""
+    thread, reply = Thread.of(state["messages"]), None
+    facts = Facts.of(thread, run, labelled=state["intent"] == FACTS)
     if state["intent"] is None:
         run.warn("The model was stopped at max_steps rounds of tool calls.")
-    if not text_of(turn.question).strip():
-        opening = _NO_TEXT
-    elif about_facts and not has_sources(turn):
-        opening = _NO_FACTS
-    elif not only_failures(turn):
+    if text_of(thread.now.question).strip() and not is_muted(facts):
         prompt = prompt_for(thread, run, calling=False, searches=False)
         reply = StreamedReply(state, run, Question(run.model.chat_model(), prompt))
-    return {"messages": [speak(thread, run, reply, opening=opening, about_facts=about_facts)]}
+    return {"messages": [speak(facts, run, reply)]}
 
 
 @step()
 def finish(state: AssistantState, run: Run[AssistantOptions]) -> Json:
-    results = [result_of(each) for each in Thread.of(state["messages"]).now.attempts]
+    turn = Thread.of(state["messages"]).now
+    results = [result_of(each) for each in (*turn.attempts, *turn.verifications)]
     rounds = [Round.model_validate(each).model_dump(mode="json") for each in state["rounds"] or ()]
     used = [each["usage"] for each in (*rounds, *(results if _is_format_1(state) else ())) if each]
     warnings = [warning for result in results for warning in result.get("warnings", ())]
@@ -147,10 +147,6 @@ def finish(state: AssistantState, run: Run[AssistantOptions]) -> Json:
 def _is_format_1(state: AssistantState) -> bool:
     """Such a turn counts its tools' usage from their results, as its rounds lack their calls."""
     return state["max_steps"] is None
-
-
-def _hosted(run: Run[AssistantOptions]) -> "list[BaseTool]":
-    return host_tools(run.options.tools, run.resources.middleware)
 
 
 def _calls_tools(chat: BaseChatModel, run: Run[AssistantOptions]) -> bool:

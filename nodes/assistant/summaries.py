@@ -57,6 +57,11 @@ def quoted(words: str) -> str:
     return f"“{line[:_QUOTE_CHARACTERS].rsplit(' ', 1)[0]}” …"
 
 
+def inert(text: str) -> str:
+    """Chat clients render Markdown, in which a quoted image would be fetched unasked."""
+    return text.replace("![", "!\\[")
+
+
 def _fallacy(given: Json, result: Json, taxonomy: Taxonomy | None) -> str:
     id = result["label"]
     if id == NO_FALLACY:
@@ -109,7 +114,7 @@ def _check(result: Json) -> Iterator[str]:
         if result[name] and result[name]["label"]:
             yield _verdict(name.title(), result[name])
     if "claims" in result["checks"] and (result["claims"] or "claims" not in spoken_for):
-        yield from _checked_claims(result["claims"])
+        yield from checked_claims(result["claims"])
     for name, cause in {gap["check"]: gap["cause"] for gap in gaps}.items():
         yield f"The {name} check is incomplete. {_brief(cause)}"
 
@@ -121,7 +126,7 @@ def _classified(result: Json) -> Iterator[str]:
         yield f"Labels: {', '.join(result['labels']) or 'none'}."
 
 
-def _checked_claims(claims: list[Json]) -> Iterator[str]:
+def checked_claims(claims: list[Json]) -> Iterator[str]:
     """Refuted claims come first, so that they are never among those left out."""
     order = ["refuted", "disputed", "supported", "unverified", None]
     for each in sorted(claims, key=lambda each: order.index(each["label"]))[:_MOST_FINDINGS]:

@@ -18,7 +18,7 @@ ANALYSES = (
     "detect_persuasion",
     "detect_disinformation",
 )
-OUR_TOOLS = ANALYSES
+VERIFY_CLAIM = "verify_claim"
 NEEDS_A_QUESTION = (
     'The assistant needs a user\'s message last, as in {"messages": [{"role": "user", "content": '
     '"…"}]}.'
@@ -112,9 +112,32 @@ class Turn:
         return [each for each in self.attempts if not has_failed(each)]
 
     @property
+    def verifications(self) -> list[ToolMessage]:
+        """What our `verify_claim` returned. A host without evidence may have one of its own."""
+        named = (each for each in self.returned if each.name == VERIFY_CLAIM)
+        return [each for each in named if result_of(each).get("scheme") == "verify"]
+
+    @property
+    def unverified(self) -> list[ToolMessage]:
+        """The calls of `verify_claim` that ended in an error."""
+        return [x for x in self.returned if x.name == VERIFY_CLAIM and x.status == "error"]
+
+    @property
+    def has_verdicts(self) -> bool:
+        claims = (result_of(each).get("claims") for each in self.analyses)
+        return bool(self.verifications) or any(claims)
+
+    @property
     def lookups(self) -> list[ToolMessage]:
         """What the host's tools returned."""
-        return [each for each in self.returned if each.name not in ANALYSES]
+        ours = [*self.attempts, *self.verifications, *self.unverified]
+        return [each for each in self.returned if each not in ours]
+
+    def words_given(self, answer: ToolMessage) -> list[str]:
+        """The strings among the arguments of the call that `answer` is to."""
+        calls = (call for each in self.calls for call in each.tool_calls)
+        given = {call["id"]: call["args"] for call in calls}.get(answer.tool_call_id, {})
+        return [each for each in given.values() if isinstance(each, str)]
 
 
 @dataclass(frozen=True)

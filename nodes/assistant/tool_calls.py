@@ -11,7 +11,8 @@ from ...models.backends.faults import redact
 from ...schemas.assistant import AssistantOptions
 from ...schemas.results import Round
 from ..core.run import Run
-from .thread import OUR_TOOLS, result_of
+from .thread import result_of
+from .toolbox import our_tools
 from .wrapping import Handler, around_tool, node_call, wait_for
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def run_calls(
             raise
         except Exception as error:
             # What a middleware raises is meant to stop the turn.
-            if request.tool_call["name"] in OUR_TOOLS or error not in failures:
+            if request.tool_call["name"] in our_tools(run) or error not in failures:
                 raise
             return refusal(request.tool_call, redact(f"{type(error).__name__}: {error}")[:400])
 
@@ -80,6 +81,6 @@ def _recorded(answer: Any, run: Run[AssistantOptions]) -> Any:
     if not {"scheme", "transcript"} <= result.keys():
         return answer
     run.rounds.extend(Round(**each) for each in result["transcript"] or ())
-    if run.options.transcript or answer.name not in OUR_TOOLS:
+    if run.options.transcript or answer.name not in our_tools(run):
         return answer
     return answer.model_copy(update={"artifact": result | {"transcript": None}})

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.documents import Document
 
+from ...schemas.assistant import AssistantOptions
 from ...schemas.errors import InputError
-from .thread import OUR_TOOLS
+from ..core.run import Run
+from .thread import ANALYSES, VERIFY_CLAIM
 
 if TYPE_CHECKING:
     from langchain_core.retrievers import BaseRetriever
@@ -18,8 +21,34 @@ if TYPE_CHECKING:
 
 NOTHING_FOUND = "Nothing was found."
 
+_SEARCHES = re.compile(
+    r"search|\blook\w*(?: \w+){0,3}? ?(?:up|for)\b|retriev|\bfind|\bquer[yi]|\bfact|evidence"
+    r"|archive|\bsource|wiki|\bnews|document|knowledge|librar|\bweb\b|verif",
+    re.I,
+)
 
-def host_tools(given: Sequence[Any] | None, middleware: Sequence[Any] = ()) -> "list[BaseTool]":
+
+def has_evidence(run: Run[AssistantOptions]) -> bool:
+    return bool(run.options.evidence or run.resources.sources)
+
+
+def our_tools(run: Run[AssistantOptions]) -> tuple[str, ...]:
+    return (*ANALYSES, VERIFY_CLAIM) if has_evidence(run) else ANALYSES
+
+
+def hosted(run: Run[AssistantOptions]) -> "list[BaseTool]":
+    return host_tools(run.options.tools, run.resources.middleware, our_tools(run))
+
+
+def is_search(tool: "BaseTool") -> bool:
+    """Whether its name, or the first sentence of its description, says that it looks things up."""
+    first = re.split(r"\.\s|\n\n", tool.description, maxsplit=1)[0]
+    return bool(_SEARCHES.search(f"{tool.name.replace('_', ' ')} {first}"))
+
+
+def host_tools(
+    given: Sequence[Any] | None, middleware: Sequence[Any] = (), ours: Sequence[str] = ANALYSES
+) -> "list[BaseTool]":
     """Tools, retrievers and functions as tools. By default, those that RHETOGRAPH_TOOLS names."""
     from langchain_core.retrievers import BaseRetriever
     from langchain_core.tools import BaseTool, tool
@@ -27,7 +56,7 @@ def host_tools(given: Sequence[Any] | None, middleware: Sequence[Any] = ()) -> "
     tools: list[BaseTool] = []
     brought = [each for owner in middleware for each in getattr(owner, "tools", ())]
     for each in [*(_from_environment() if given is None else given), *brought]:
-        taken = [*OUR_TOOLS, *(known.name for known in tools)]
+        taken = [*ours, *(known.name for known in tools)]
         if isinstance(each, BaseRetriever):
             each = _searching(each, f"search_{len(tools) + 1}" if "search" in taken else "search")
         elif not isinstance(each, BaseTool):

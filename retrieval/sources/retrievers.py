@@ -24,24 +24,29 @@ class Retriever:
     runnable: Any
 
     def search(self, query: str, count: int, skip: Skip) -> list[Hit]:
-        pages = (self._page(each) for each in _results(self.runnable.invoke(query)))
-        return best_passages(filter(None, pages), query, count, skip)
+        return best_passages(pages_in(self.runnable.invoke(query), self.name), query, count, skip)
 
-    def _page(self, result: Any) -> Page | None:
-        if isinstance(result, str):
-            return Page(result, self.name)
-        if isinstance(result, Mapping):
-            about: Any = result
-            text = _first(about, "raw_content", "page_content", "content", "text", "snippet")
-        else:
-            about, text = result.metadata, result.page_content
-        title = _first(about, "title", "Title")
-        # Tavily's retriever can put a model's answer first, and that is no evidence.
-        if not text or title == "Suggested Answer":
-            return None
-        source = _first(about, "source", "url", "link") or self.name
-        date = _first(about, "date", "published_date", "publishedDate", "Published")
-        return Page(text, source, title, date, whole=not text.rstrip().endswith(("...", "…")))
+
+def pages_in(reply: Any, name: str) -> list[Page]:
+    """The pages in what a tool returned. Raises `SourceError` if that tells of a failure."""
+    return [page for each in _results(reply) if (page := _page(each, name))]
+
+
+def _page(result: Any, name: str) -> Page | None:
+    if isinstance(result, str | int | float | list | None):
+        return Page(str(result), name) if result else None
+    if isinstance(result, Mapping):
+        about: Any = result
+        text = _first(about, "raw_content", "page_content", "content", "text", "snippet")
+    else:
+        about, text = result.metadata, result.page_content
+    title = _first(about, "title", "Title")
+    # Tavily's retriever can put a model's answer first, and that is no evidence.
+    if not text or title == "Suggested Answer":
+        return None
+    source = _first(about, "source", "url", "link") or name
+    date = _first(about, "date", "published_date", "publishedDate", "Published")
+    return Page(text, source, title, date, whole=not text.rstrip().endswith(("...", "…")))
 
 
 def _results(reply: Any) -> list[Any]:

@@ -237,7 +237,7 @@ def test_a_servers_streamed_tool_call_is_run(server):
     )
     graph = build("assistant", model="openai:local", tools=[archive])
     parts = [
-        part for part, _ in graph.stream({"messages": ["Is it tested?"]}, stream_mode="messages")
+        part for part, _ in graph.stream({"messages": ["Who tested it?"]}, stream_mode="messages")
     ]
     said = ["I'll look.", "", "No trial of the tonic.", "It is untested."]
     assert [part.text for part in parts if part.text or part.tool_calls][:4] == said
@@ -303,6 +303,16 @@ def test_a_long_history_is_trimmed_but_keeps_the_findings(kind):
     assert sum(map(len, prompt[:-1])) <= 1000
     assert prompt[-2] == "Answer 199."
     assert "2. Name calling" in prompt[-1]
+
+
+def test_system_messages_and_history_have_limits():
+    model = router()
+    graph = build("assistant", model=model)
+    with pytest.raises(InputError, match="system messages have 120,002 characters"):
+        graph.invoke({"messages": [("system", "x" * 60_000), ("system", "y" * 60_000), "Hi!"]})
+    with pytest.raises(InputError, match="max_history"):
+        graph.invoke({"messages": ["Hi!"]}, context={"max_history": 10**9})
+    assert model.calls == []
 
 
 def test_a_long_text_is_analysed_whole_without_being_copied():

@@ -126,7 +126,7 @@ def test_approvals_of_parallel_calls_reach_the_right_one_and_repeat_none():
         decision = "reject" if stop.value["args"]["to"] == 2 else "approve"
         result = graph.invoke(Command(resume={stop.id: {"type": decision}}), THREAD)
     assert sorted(sent) == [1, 3]
-    assert result["messages"][-1].text.startswith("Sent.")
+    assert result["messages"][-1].text == "Sent."
 
 
 @both_kinds

@@ -15,7 +15,6 @@ from support.chatting import (
     answer,
     caller,
     calling,
-    chats,
     router,
     talk,
 )
@@ -117,13 +116,9 @@ def test_without_a_search_it_declines_to_judge_facts():
 
 
 def test_a_routed_model_cites_what_a_retriever_found():
-    model = router("A trial says no.", **FACTS)
-    said = answer(model, PASTED, "Is it true?", tools=[Shelf()])
-    assert (
-        said
-        == f"A trial says no.\n\nWhat I found when I looked it up:\n- Clinic report 12: “{TRIAL}”"
-    )
-    assert TRIAL in chats(model)[-1][-1].text
+    said = answer(router("Yes, it is true.", **FACTS), PASTED, "Is it true?", tools=[Shelf()])
+    assert said.startswith("I can't tell you whether that is true.")
+    assert said.endswith(f"\n\nWhat I found when I looked it up:\n- Clinic report 12: “{TRIAL}”")
 
 
 def test_a_calling_model_cites_what_a_tool_found():
@@ -134,10 +129,10 @@ def test_a_calling_model_cites_what_a_tool_found():
 
     def says(messages):
         found = isinstance(messages[-1], ToolMessage)
-        return "No: https://news.example/trial." if found else calling("web_search", query="tonic")
+        return "See https://news.example/trial." if found else calling("web_search", query="tonic")
 
-    said = answer(router(says, kind=Caller), "Is it true that the tonic works?", tools=[web_search])
-    assert said.startswith("No: https://news.example/trial.")
+    said = answer(router(says, kind=Caller), "Who tested the tonic?", tools=[web_search])
+    assert said.startswith("See https://news.example/trial.")
     assert said.endswith("\n- https://news.example/trial")
 
 

@@ -1,5 +1,6 @@
 import os
 import pty
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -7,6 +8,7 @@ import threading
 from contextlib import closing
 
 import pytest
+from released import scene
 
 from rhetograph.interfaces.chat_threads import open_threads
 from support.chatting import PASTED, SUMMARY, chats, relayed, router
@@ -61,6 +63,7 @@ def test_a_broken_model_exits_1(cli, server):
         (["--resume"], "no thread to resume"),
         (["--thread", "../up"], "letters, digits"),
         (["--delete", "gone"], "no threads"),
+        (["--evidence", "gone"], "gone"),
         (["--list", "--resume"], "only one"),
         (["--thread", "busy"], "open in another chat"),
     ],
@@ -82,6 +85,65 @@ def test_a_newer_or_damaged_file_is_refused_and_left_alone(cli, home):
     path.write_bytes(b"not a database" * 100)
     assert "Move the file away" in cli("chat", "--list").err
     assert path.read_bytes() == b"not a database" * 100
+
+
+def sql(home, statement):
+    with closing(sqlite3.connect(home / "chats" / "threads.sqlite")) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_storage_grows_in_line_with_the_turns(cli, model, home):
+    sizes = []
+    for _ in range(2):
+        assert cli(*CHAT, "--thread", "long", stdin=b"Hello!\n" * 6).code == 0
+        [[kept]] = sql(home, "SELECT sum(length(checkpoint)) FROM checkpoints")
+        sizes.append(kept + sql(home, "SELECT total(length(value)) FROM writes")[0][0])
+    assert sizes[0] < sizes[1] < 2 * sizes[0]
+    assert len(chats(model)[-1]) == 2 * 12
+
+
+def test_the_checkpoints_of_an_earlier_release_are_kept(cli, model, home):
+    shutil.copytree(scene.HERE / "fixtures/home/chats", home / "chats")
+    before = sql(home, "SELECT checkpoint_id, checkpoint FROM checkpoints")
+    assert cli(*CHAT, "--thread", "tonic", stdin=b"Hello!\n" * 3).code == 0
+    assert set(before) < set(sql(home, "SELECT checkpoint_id, checkpoint FROM checkpoints"))
+
+
+@pytest.mark.parametrize(
+    "damage", ["checkpoint = substr(checkpoint, 1, 90)", "checkpoint = x'80'", "metadata = x'7b'"]
+)
+def test_a_damaged_turn_is_named_and_the_earlier_ones_go_on(cli, model, home, damage):
+    cli(*CHAT, "--thread", "tonic", stdin=b"Hello!\nThanks!\n")
+    last = "checkpoint_id = (SELECT max(checkpoint_id) FROM checkpoints)"
+    sql(home, f"UPDATE checkpoints SET {damage} WHERE {last}")
+    outcome = cli(*CHAT, "--resume", stdin=b"Hi!\nBye!\n")
+    assert (outcome.code, "threads.sqlite is damaged" in outcome.err) == (0, True)
+    assert [each.text for each in chats(model)[-1][1::2]] == ["Hello!", "Hi!", "Bye!"]
+    sql(home, f"UPDATE checkpoints SET {damage}")
+    outcome = cli(*CHAT, "--resume", stdin=b"Hi!\n")
+    assert (outcome.code, str(home) in outcome.err) == (1, True)
+    assert "rhetograph chat --delete tonic" in outcome.err
+    assert cli("chat", "--delete", "tonic").code == 0
+
+
+@pytest.mark.parametrize(
+    ("pragma", "cure"), [("max_page_count = 1", "Free some space"), ("query_only = 1", "writable")]
+)
+def test_a_full_or_read_only_disk_loses_no_thread(cli, model, monkeypatch, pragma, cure):
+    def limited(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    cli(*CHAT, "--thread", "tonic", stdin=b"Hello!\n")
+    with monkeypatch.context() as patch:
+        connect = sqlite3.connect
+        patch.setattr("sqlite3.connect", limited)
+        outcome = cli(*CHAT, "--resume", stdin=b"What now? " + b"?" * 50_000)
+    assert (outcome.code, cure in outcome.err, "Move" in outcome.err) == (1, True, False)
+    assert "threads.sqlite" in outcome.err
+    assert cli(*CHAT, "--resume", stdin=b"Thanks!\n").code == 0
+    assert chats(model)[-1][1].text == "Hello!"
 
 
 @pytest.mark.slow

@@ -5,8 +5,10 @@ import runpy
 
 import pytest
 
+from rhetograph.models import ScriptedModel
 from support import ROOT
 from support.chatting import relayed, router
+from support.counting import CHECKER, by_shared_words
 from support.server import completion
 
 
@@ -49,6 +51,18 @@ def test_an_agent_with_the_tools(example, server):
     server.respond = respond
     printed = example("agent_with_tools.py", "openai:local")
     assert printed.startswith("classify_fallacy ran fallacy_fused: ok\nI read: 1. Ad populum")
+
+
+def test_a_fact_checked_agent(example, server, cli, monkeypatch):
+    def agent(messages):
+        return f"Mill Street has {41 if '<verdicts>' in messages[-1].text else 90} shops."
+
+    by_shared_words(monkeypatch)
+    assert cli("library", "add", "town", ROOT / "examples" / "library").code == 0
+    server.respond = relayed(ScriptedModel(CHECKER, default=agent))
+    printed = example("fact_checked_agent.py", "openai:local")
+    assert printed.startswith("Mill Street has 41 shops.\n\nFact check:")
+    assert printed.endswith("Sent back: True. ['supported']\n")
 
 
 def test_a_review_step_asks_only_when_unsure(example, server, monkeypatch):
