@@ -17,7 +17,7 @@ from .summaries import checked_claims, inert
 
 Invoke = Callable[[Json], Mapping[str, Any]]
 
-_INCOMPLETE = "The check is incomplete, so the answer may have other false claims."
+_INCOMPLETE = "The check is incomplete, so it may have missed false claims."
 
 
 class FactCheck(TypedDict):

@@ -14,6 +14,9 @@ from .sources import Source, sources_in
 from .thread import VERIFY_CLAIM, Thread, Turn
 from .toolbox import has_evidence, hosted, is_search
 
+# In a longer text that comes without a request, "Is it true that …?" is the author's question.
+_QUESTION_WORDS = 40
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -56,7 +59,9 @@ class Facts:
         if self.labelled:
             return True
         is_a_text = now.pasted.text and not now.pasted.request
-        if is_a_text and not questions.claim_in(request):
+        if is_a_text and (
+            len(request.split()) > _QUESTION_WORDS or not questions.claim_in(request)
+        ):
             return False
         if "fallac" in request.lower() or unreported(request, "", self.taxonomy):
             return False

@@ -13,7 +13,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 _NOT = r"(?:\b(?:no|not|never|nor|neither|none|nothing|without|free of|avoids?|lacks?)\b|n['’]t\b)"
 _IS = r"(?:\b(?:is|are|was|were|been|seems?|appears?|looks?|sounds?)(?:n['’]t)?|['’]s)"
 _CLAUSE = _pattern(r"[,;:—]| - |\b(?:but|because|since|so|and|though|although|yet)\b")
-_NEGATED = _pattern(rf"{_NOT}(?! (?:only|just|merely)\b)")
+_NEGATED = _pattern(rf"{_NOT}(?! (?:only|just|merely|trust|fall|believe|be fooled)\b)")
 _ABSENT = _pattern(
     r"^\W*(?:\w+ ){0,3}(?:(?:\w+n['’]t|not) (?:really |be )?"
     r"(?:present|found|here|there|used|appl\w+|appear|occur|detected)|absent|missing)\b"

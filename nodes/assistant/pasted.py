@@ -20,7 +20,8 @@ _POINTS_AT_A_TEXT = re.compile(
 _ABOUT_ANALYSIS = re.compile(
     r"\b(?:trust|believ|reliab|credib|true|accurate|check|analy[sz]|fallac|persua|manipul|propag"
     r"|[dm]isinfo|fake|stance|side|for or against|argu|reason|logic|wrong with|think|make of"
-    r"|(?:what|how) about|post|article|text|comment|tweet|message|one)",
+    r"|(?:what|how) about|post|article|text|comment|tweet|message|one"
+    r"|a lie|hoax|verify|factual)",
     re.I,
 )
 _QUOTED = re.compile(r'[^"“`]{0,400}(?:```\w*\n(.+)```|"""(.+)"""|“(.+)”|"(.+)")', re.S)

@@ -4,8 +4,12 @@ import re
 
 from ...retrieval.index.words import keywords
 
-_LEAD = r"\W*(?:(?:so|but|and|well|ok(?:ay)?|then|now|please)\W+)*"
-_VERIFY = r"(?:verify|fact.?check|check (?=whether|if))"
+_LEAD = r"\W{0,20}(?:(?:so|but|and|well|ok(?:ay)?|then|now|please)\W{1,5}){0,4}"
+_VERIFY = (
+    r"(?:(?:can|could) you )?(?:verify|fact.?check|true or false"
+    r"|(?:check|tell me) (?=(?:whether|if) (?!(?:it|this|that|i|my|you)\b)))"
+)
+_HEARD = r"(?:(?:I(?:['’]ve)? (?:heard?|read)|(?:they|people) say)(?: that)? )"
 _TRUTH = re.compile(
     r"\b(?:(?:un)?true|truth\w*|factual\w*|a fact|fact.?check|verify|lying|a (?:lie|hoax|myth))\b",
     re.I,
@@ -32,9 +36,11 @@ _OPEN = re.compile(
     re.I,
 )
 _STATED = re.compile(
-    rf"(?:\bis it (?:\w+ly )?(?:true|correct|accurate|a fact)|^{_LEAD}{_VERIFY})"
+    rf"(?:\b(?:is it|(?:if|whether) it(?: is|['’]s)) (?:\w+ly )?"
+    rf"(?:true|correct|accurate|a fact)|^{_LEAD}{_VERIFY})"
     r"(?: ?that\b| ?whether\b| ?if\b|:)\s*(?P<claim>[^?\n]+)"
-    rf"|^{_LEAD}(?P<before>[^?\n]+?)(?:\. |, )(?:is (?:it|that|this) )?(?:true|right|correct)\?",
+    rf"|^{_LEAD}(?:{_HEARD}|(?!(?:you|i|we|it|this|that)\b))(?P<before>[^?\n]{{1,1000}}?)"
+    r"(?:\. |, )(?:is (?:it|that|this) )?(?:true|right|correct)\?",
     re.I,
 )
 _FILLER = re.compile(
@@ -56,12 +62,11 @@ def is_about_analysis(request: str) -> bool:
 
 def asks_for_truth(request: str) -> bool:
     """As "Is it true?" and "Did she really say that?" do."""
-    tagged = claim_in(request) and not re.match(
-        rf"{_LEAD}(?:you|i|we|it|th(?:is|at))\b", request, re.I
-    )
-    unsure = (tagged or _MAYBE_TRUTH.search(request)) and not is_about_analysis(request)
-    defines = re.match(rf"{_LEAD}what(?:['’]s| is| does) (?!the truth)", request, re.I)
-    return is_question(request) and not defines and bool(_TRUTH.search(request) or unsure)
+    stated = claim_in(request)
+    unsure = (stated or _MAYBE_TRUTH.search(request)) and not is_about_analysis(request)
+    explains = is_open(request) and not re.search(r"\bhow true|\bthe truth", request, re.I)
+    asks = (stated or is_question(request)) and not explains
+    return bool(asks and (_TRUTH.search(request) or unsure))
 
 
 def asks_yes_or_no(request: str, *, vague: bool) -> bool:

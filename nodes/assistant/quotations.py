@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 QUOTATION = re.compile(
     r'“([^”]+)”|"([^"]+)"|(?<!\w)[\'‘]((?:[^\'’\n]|(?<=\w)[\'’](?=\w))+)[\'’](?!\w)'
@@ -13,7 +14,9 @@ _TURNS_IT_ROUND = re.compile(
     r"|unless|false\w*|untrue|myth|hoax|wrong\w*|den[iy]\w*|fail\w*|refus\w*|debunk\w*) "
 )
 _END = "\n"
+_BETWEEN = f" (?:{_END} )*"
 _MOST_SKIPPED = 400
+_MOST_PLACES = 100
 
 
 class Quotable:
@@ -24,24 +27,27 @@ class Quotable:
 
     def has(self, quotation: str) -> bool:
         """Whether one text has its pieces in order, with no negation among the words left out."""
-        parts = [
-            _wording(part).replace(f"{_END} ", "").strip() for part in _ELLIPSIS.split(quotation)
-        ]
-        pieces = [re.escape(part).replace(r"\ ", f" (?:{_END} )*") for part in parts if part]
-        pattern = re.compile(f"(?<= ){f'( .{{0,{_MOST_SKIPPED}}}?)(?<= )'.join(pieces)}(?= )", re.S)
+        parts = [_wording(p).replace(f"{_END} ", "").split() for p in _ELLIPSIS.split(quotation)]
+        pieces = [re.compile(rf"(?<= ){_BETWEEN.join(words)}(?= )") for words in parts if words]
         return not pieces or any(
-            self._is_faithful(found, cut_before=not parts[0], cut_after=not parts[-1])
+            self._is_faithful(first, pieces[1:], cut=(not parts[0], not parts[-1]))
             for text in self._texts
-            for found in pattern.finditer(text)
+            for first in islice(pieces[0].finditer(text), _MOST_PLACES)
         )
 
-    def _is_faithful(self, found: re.Match[str], *, cut_before: bool, cut_after: bool) -> bool:
-        text = found.string
-        before = text[text.rfind(_END, 0, found.start()) + 1 : found.start()]
-        after = text[found.end() : text.find(_END, found.end())]
-        if not (self._strict or cut_before):
-            before = f" {''.join(before.split()[-1:])} "
-        left_out = [before, *found.groups(), after if self._strict or cut_after else ""]
+    def _is_faithful(
+        self, first: re.Match[str], rest: list[re.Pattern[str]], cut: tuple[bool, bool]
+    ) -> bool:
+        text, end = first.string, first.end()
+        before = text[text.rfind(_END, 0, first.start()) + 1 : first.start()]
+        left_out = [before if self._strict or cut[0] else f" {''.join(before.split()[-1:])} "]
+        for piece in rest:
+            if not (found := piece.search(text, end)) or found.start() - end > _MOST_SKIPPED:
+                return False
+            left_out.append(text[end : found.start()])
+            end = found.end()
+        if self._strict or cut[1]:
+            left_out.append(text[end : text.find(_END, end)])
         return not any(map(_TURNS_IT_ROUND.search, left_out))
 
 

@@ -70,7 +70,11 @@ def reported(words: str, findings: str, taxonomy: Taxonomy) -> list[re.Match[str
     """The places in `words` of the terms that name one of the numbered `findings`."""
     names = "\n".join(re.findall(r"^\d+\. ([^(:.\n]+)", findings, re.M))
     terms = _terms_of(taxonomy)  # pyright: ignore[reportArgumentType]
-    return [at for t in terms if t.spelling.search(names) for at in t.spelling.finditer(words)]
+    spellings = [term.spelling for term in terms if term.spelling.search(names)]
+    for label in taxonomy.labels:
+        phrases = [alias for alias in label.aliases if " " in alias]
+        spellings += [_any_of(phrases)] if phrases and label.name in names else []
+    return [place for spelling in spellings for place in spelling.finditer(words)]
 
 
 def number_meant(thread: Thread) -> int | None:

@@ -96,7 +96,16 @@ def test_evidence_that_failed_gives_no_verdict():
     assert "No verdict. Down could not be searched." in said
 
 
-@pytest.mark.parametrize("question", ["Is it true that the tonic works?", "Does the tonic work?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is it true that the tonic works?",
+        "Does the tonic work?",
+        "Can you tell me whether the tonic works?",
+        "True or false: the tonic works.",
+        "I heard that the tonic works. Is that right?",
+    ],
+)
 def test_without_evidence_it_says_so(question):
     said = answer(router(YES, kind=Caller), question)
     assert ("I have no evidence to search" in said, YES in said) == (True, False)
@@ -156,6 +165,11 @@ def test_a_finding_is_not_denied():
         "It was bought by 9,000 people.",
     ]
     assert_only_kept(answer(router(" ".join([*dropped, *kept])), PASTED), kept)
+
+
+def test_a_quote_is_looked_up_in_a_text_that_repeats_itself():
+    model = router('It says "so … so … so … so … so … zebra". It is dull.')
+    assert_only_kept(answer(model, f"Can I trust this?\n{'so we go ' * 80}"), ["It is dull."])
 
 
 def test_a_clean_text_is_not_faulted():
