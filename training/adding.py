@@ -45,6 +45,7 @@ def add_examples(
     topic: str | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
+    encoding: str | None = None,
     path: str | os.PathLike[str] | None = None,
 ) -> dict[str, Any]:
     """Add a labelled file, a data set's train split, a store's export, or a list of dicts.
@@ -63,7 +64,8 @@ def add_examples(
     if source not in SOURCES and files.is_store(Path(source)):
         return _add_export(store, Path(source))
     try:
-        dataset = _train_split(store, source, taxonomy, text_column, label_column, path)
+        reading = {"text_column": text_column, "label_column": label_column, "encoding": encoding}
+        dataset = _train_split(store, source, taxonomy, reading, path)
     except InputError as error:
         if source in SOURCES or not isinstance(error.__cause__, UnknownLabelError):
             raise
@@ -87,11 +89,10 @@ def _train_split(
     store: ExampleStore,
     source: str | os.PathLike[str],
     taxonomy: str | Path | Taxonomy | None,
-    text_column: str | None,
-    label_column: str | None,
+    reading: dict[str, Any],
     path: str | os.PathLike[str] | None,
 ) -> Dataset:
-    load = partial(load_dataset, source, text_column=text_column, label_column=label_column)
+    load = partial(load_dataset, source, **reading)
     if isinstance(source, str) and source in SOURCES:
         _check_benchmark(source, taxonomy)
         return load("train", path=path)

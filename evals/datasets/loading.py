@@ -29,11 +29,12 @@ def load_dataset(
     taxonomy: str | Path | Taxonomy | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
     """One split (by default `test`, else `all`) of a benchmark or of a labelled file.
 
     `where` keeps rows by their columns, `labels` keeps some fallacies only, and `limit` then takes
-    a stratified sample. `path` leads to a benchmark's files. The last four describe a user's file,
+    a stratified sample. `path` leads to a benchmark's files. The last five describe a user's file,
     whose task is otherwise told from its labels.
     """
     if isinstance(source, str) and (source in SOURCES or not _is_path(source)):
@@ -44,9 +45,13 @@ def load_dataset(
     elif path is not None:
         raise InputError("A path goes with a benchmark's name, not with a file. Drop one of them.")
     elif task in OWN_TASKS and isinstance(taxonomy, Taxonomy):
-        dataset = read_own_labels(Path(source), split, task, taxonomy, text_column, label_column)
+        dataset = read_own_labels(
+            Path(source), split, task, taxonomy, text_column, label_column, encoding
+        )
     else:
-        dataset = read_labelled(Path(source), split, task, taxonomy, text_column, label_column)
+        dataset = read_labelled(
+            Path(source), split, task, taxonomy, text_column, label_column, encoding
+        )
     if task not in (None, dataset.task, *OWN_TASKS):
         fitting = ", ".join(name for name, other in SOURCES.items() if other.task == task)
         raise InputError(f"{source} has {dataset.task} labels, not {task} ones. Try: {fitting}.")

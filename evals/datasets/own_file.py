@@ -27,11 +27,13 @@ def read_labelled(
     taxonomy: str | Path | Taxonomy | None,
     text_column: str | None,
     label_column: str | None,
+    encoding: str | None = None,
 ) -> Dataset:
     """The file as a data set. A `split` column, if it has one, cuts it into train, dev and test."""
-    table = Table(path, [text_column, label_column, *cols.TEXT_NAMES])
+    table = Table(path, [text_column, label_column, *cols.TEXT_NAMES], encoding)
     label = _label_column(table.columns, label_column)
-    text = cols.text_column([c for c in table.columns if c != label], text_column)
+    text = table.text_column(text_column, besides=[label])
+    table.notes += table.chosen(text, text_column)
     rows = list(table)
     names = [listed(row.cells.get(label)) for row in rows]
     task = task or ("fallacy" if taxonomy else _task_of(names))

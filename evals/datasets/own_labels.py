@@ -28,11 +28,13 @@ def read_own_labels(
     offered: Taxonomy,
     text_column: str | None,
     label_column: str | None,
+    encoding: str | None = None,
 ) -> Dataset:
     """The file as a data set of one of the `offered` labels a row, or under `label_sets` of any."""
-    table = Table(path, [text_column, label_column, *cols.TEXT_NAMES, *LABEL_NAMES[:2]])
+    table = Table(path, [text_column, label_column, *cols.TEXT_NAMES, *LABEL_NAMES[:2]], encoding)
     named = [] if label_column is None else [cols.named_column(table.columns, label_column)]
-    text = cols.text_column([c for c in table.columns if c not in named], text_column)
+    text = table.text_column(text_column, besides=named)
+    table.notes += table.chosen(text, text_column)
     others = [column for column in table.columns if column != text]
     # Of several columns of 0 and 1, those that aren't named after a label hold something else.
     if not named and not cols.find_column(others, LABEL_NAMES):

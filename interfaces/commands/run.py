@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ...schemas.errors import InputError
-from ..terminal.console import out, print_json, showing_progress
+from ..terminal.console import out, print_json, print_warnings, showing_progress
+from ..terminal.interrupts import stopping_at_once
 from ..terminal.result import result_view
 from .flags import (
     GraphArgument,
@@ -53,7 +54,7 @@ def run(
     runnable = build(graph, **build_options(settings, model=model, store=store, taxonomy=taxonomy))
     if text == "-":
         given["text"] = standard_input()
-    with showing_progress():
+    with stopping_at_once(), showing_progress():
         result = runnable.invoke(given)
     if as_json:
         print_json(result)
@@ -67,4 +68,6 @@ def standard_input() -> str:
     data = sys.stdin.buffer.read(_MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:
         raise InputError(f"Standard input is too long: the limit is {_MOST_BYTES:,} bytes.")
-    return decode(data, "standard input").rstrip("\r\n")
+    text, warnings = decode(data, "standard input")
+    print_warnings(warnings)
+    return text.rstrip("\r\n")

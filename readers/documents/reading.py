@@ -1,17 +1,28 @@
 """A file or a download turned into the prose that it holds."""
 
+import io
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from ...schemas.check import MAX_DOCUMENT_CHARACTERS
 from ...schemas.errors import InputError
+from ..archives import opened
+from ..conversations.chats import telegram_page
+from ..conversations.reading import as_transcript
+from ..conversations.transcripts import write_transcript
 from ..text.decoding import decode
-from .markup import decode_html, html_article, markdown_about, markdown_prose
-from .pdf import pdf_text
-from .word import docx_text
+from .blocks import parse
+from .document import Document
+from .markdown import markdown_document
+from .pages import declared_encoding, html_article
+from .pdf import pdf_document
+from .word import docx_document
 
+__all__ = ["Document", "read_bytes", "read_file", "read_stream"]
+
+MAX_UNPACKED_BYTES = 100_000_000
 MAX_BYTES = 20_000_000
 
 _HTML_START = re.compile(
@@ -20,6 +31,8 @@ _HTML_START = re.compile(
 )
 # Colour codes and padding, as text saved from a terminal or an old export has them.
 _DEBRIS = re.compile(r"\x1b\[[\d;]*m|\x00")
+_ZIPPED_CHAT = re.compile(r"_chat\.txt|[^/]*WhatsApp[^/]*\.txt")
+_EMBEDDED = re.compile(r"base64,[\w+/=]+")
 _HTML_NAMES = (".html", ".htm", ".xhtml", "text/html", "application/xhtml+xml")
 _MARKDOWN_NAMES = (".md", ".markdown", ".mdx", "text/markdown")
 _OTHER_FORMATS = {
@@ -31,23 +44,13 @@ _OTHER_FORMATS = {
 }
 
 
-@dataclass(frozen=True)
-class Document:
-    """The text to analyse, where it came from, and what a reader should know was left out."""
-
-    text: str
-    source: str
-    title: str | None = None
-    warnings: tuple[str, ...] = ()
-    # When it says that it was published, as YYYY-MM-DD.
-    date: str | None = None
-
-
-def read_file(path: str | Path, *, limit: int = MAX_DOCUMENT_CHARACTERS) -> Document:
-    """The document in a text, Markdown, HTML, PDF or docx file, of at most `limit` characters."""
+def read_file(
+    path: str | Path, *, limit: int = MAX_DOCUMENT_CHARACTERS, encoding: str | None = None
+) -> Document:
+    """The document or the conversation in a file, of at most `limit` characters."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            return read_bytes(file.read(MAX_BYTES + 1), Path(path).name, limit=limit)
+            data = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         raise InputError(
             f"There is no file {str(path)!r}. Check the path, start a URL with https://, or give "
@@ -55,11 +58,12 @@ def read_file(path: str | Path, *, limit: int = MAX_DOCUMENT_CHARACTERS) -> Docu
         ) from None
     except OSError as error:
         raise InputError(f"{str(path)[:200]!r} can't be read: {error.strerror}.") from None
+    return read_bytes(data, Path(path).name, limit=limit, encoding=encoding)
 
 
-def read_stream(file: BinaryIO, name: str) -> Document:
+def read_stream(file: BinaryIO, name: str, encoding: str | None = None) -> Document:
     """The document in an open file, of which no more is read than the limit."""
-    return read_bytes(file.read(MAX_BYTES + 1), name)
+    return read_bytes(file.read(MAX_BYTES + 1), name, encoding=encoding)
 
 
 def read_bytes(
@@ -68,20 +72,20 @@ def read_bytes(
     *,
     media_type: str = "",
     charset: str | None = None,
+    encoding: str | None = None,
     limit: int = MAX_DOCUMENT_CHARACTERS,
 ) -> Document:
     """The document in `data`. Its first bytes tell its format, and failing that its name."""
     if len(data) > MAX_BYTES:
         raise too_large(name)
-    document = _parse(data, name, media_type or Path(name).suffix.lower(), charset)
-    text = re.sub(r"\r\n?", "\n", document.text).strip()
+    kind = media_type or Path(name).suffix.lower()
+    document = _binary(data, name, limit) or _textual(data, name, kind, encoding, charset, limit)
+    # Half of a surrogate pair, as some PDFs hold, can't be written anywhere.
+    text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", document.text)).strip()
     if not text:
         raise InputError(f"{name} holds no text to check.")
     if len(text) > limit:
-        raise InputError(
-            f"{name} holds more than {limit:,} characters of text, which is "
-            "the limit. Split it and check the parts."
-        )
+        raise _too_long(name, limit)
     return replace(document, text=text)
 
 
@@ -92,24 +96,49 @@ def too_large(name: str) -> InputError:
     )
 
 
-def _parse(data: bytes, name: str, kind: str, charset: str | None) -> Document:
+def _too_long(name: str, limit: int) -> InputError:
+    return InputError(
+        f"{name} holds more than {limit:,} characters of text, which is "
+        "the limit. Split it and check the parts."
+    )
+
+
+def _binary(data: bytes, name: str, limit: int) -> Document | None:
     if data[:1024].lstrip(b"\xef\xbb\xbf\r\n\t ").startswith(b"%PDF-"):
-        text, warnings = pdf_text(data, name)
-        return Document(text, name, warnings=warnings)
+        return pdf_document(data, name, limit)
     if data.startswith(b"PK\x03\x04"):
-        text, warnings = docx_text(data, name)
-        return Document(text, name, warnings=warnings)
+        damaged = (
+            f"{name} is damaged, or an archive that isn't a Word document or a WhatsApp export. "
+            "Save it as .docx or as text."
+        )
+        with opened(io.BytesIO(data), name, MAX_UNPACKED_BYTES, damaged) as archive:
+            if chat := next(filter(_ZIPPED_CHAT.fullmatch, archive.namelist()), None):
+                return _textual(archive.read(chat), name, ".txt", None, None, limit)
+            return docx_document(archive, name)
     for start, what in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise InputError(f"{name} is {what}. Give text, Markdown, HTML, PDF or docx.")
+    return None
+
+
+def _textual(
+    data: bytes, name: str, kind: str, encoding: str | None, charset: str | None, limit: int
+) -> Document:
     # Without its zeros, the start of a page reads the same in every encoding.
     start = data[:4096].replace(b"\0", b"").decode("ascii", "ignore")
-    if kind in _HTML_NAMES or _HTML_START.match(start):
-        text, title, date = html_article(decode_html(data, name, charset), name)
-        return Document(text, name, title, date=date)
-    text = _DEBRIS.sub("", decode(data, name))
-    if kind not in _MARKDOWN_NAMES:
-        return Document(text, name)
-    text = re.sub(r"\r\n?", "\n", text)
-    title, date = markdown_about(text)
-    return Document(markdown_prose(text), name, title, date=date)
+    is_page = kind in _HTML_NAMES or bool(_HTML_START.match(start))
+    declared = charset or (declared_encoding(data) if is_page else None)
+    source, guessed = decode(data, name, encoding, declared)
+    source = re.sub(r"\r\n?", "\n", _DEBRIS.sub("", source))
+    if is_page:
+        page = parse(source, name)
+        chat = write_transcript(telegram_page(page))[0]
+        document = Document(chat, name) if chat else html_article(page, name)
+    elif kind in _MARKDOWN_NAMES:
+        if len(_EMBEDDED.sub("", source)) > 5 * limit:
+            raise _too_long(name, limit)
+        document = markdown_document(source, name)
+    else:
+        text, times = as_transcript(source) or (source, ())
+        document = Document(text, name, cue_times=tuple(times))
+    return replace(document, warnings=guessed + document.warnings)

@@ -33,7 +33,11 @@ def is_url(value: str) -> bool:
 
 
 def read_url(
-    url: str, *, allow_private: bool = False, limit: int = MAX_DOCUMENT_CHARACTERS
+    url: str,
+    *,
+    allow_private: bool = False,
+    limit: int = MAX_DOCUMENT_CHARACTERS,
+    encoding: str | None = None,
 ) -> Document:
     """The document at an http or https address. Any failure is an `InputError`.
 
@@ -72,7 +76,8 @@ def read_url(
     kind = _media_type(response)
     if kind in ("", "text/plain", "application/octet-stream"):
         kind = PurePosixPath(response.url.path).suffix.lower()
-    return read_bytes(data, name, media_type=kind, charset=response.charset_encoding, limit=limit)
+    charset = response.charset_encoding
+    return read_bytes(data, name, media_type=kind, charset=charset, encoding=encoding, limit=limit)
 
 
 def open_client(direct: bool) -> httpx.Client:
@@ -145,7 +150,15 @@ def _body(response: httpx.Response, name: str, deadline: float) -> bytes:
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32) if packed else None
     data = bytearray()
     for chunk in response.iter_raw():
-        data += unpacker.decompress(chunk, MAX_BYTES + 1) if unpacker else chunk
+        data += b"" if unpacker else chunk
+        # A gzip stream may hold several members, and end in padding.
+        while unpacker and len(data) <= MAX_BYTES and chunk:
+            if unpacker.eof:
+                if not chunk.startswith(b"\x1f"):
+                    break
+                unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+            data += unpacker.decompress(chunk, MAX_BYTES + 1)
+            chunk = unpacker.unused_data
         if max(len(data), response.num_bytes_downloaded) > MAX_BYTES:
             raise too_large(name)
         if time.monotonic() > deadline:

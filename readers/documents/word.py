@@ -1,52 +1,83 @@
 """The text of a Word file, as it reads with every tracked change accepted."""
 
-import io
-import zipfile
+import re
 from collections.abc import Iterator
 from typing import Any
+from zipfile import ZipFile
 
-from ...schemas.errors import InputError
+from ..archives import xml_part
+from .document import Document
+from .omissions import is_prose, left_out
 
-MAX_UNPACKED_BYTES = 100_000_000
-
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_SIGNS = {f"{_W}tab": " ", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-_SKIPPED = {f"{_W}del", f"{_W}moveFrom", f"{_W}pPr", _FALLBACK}
-
-
-def docx_text(data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
-    """The paragraphs of the body, tables and text boxes, and a warning if there are notes."""
-    from docx import Document
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                limit = MAX_UNPACKED_BYTES // 10**6
-                raise InputError(f"{name} unpacks to more than {limit} MB, which is the limit.")
-        body: Any = Document(io.BytesIO(data)).element
-    except InputError:
-        raise
-    except Exception as error:  # zipfile, zlib, lxml and python-docx each raise their own.
-        raise InputError(
-            f"{name} is damaged, or an archive that isn't a Word document. Save it as .docx or "
-            "as text."
-        ) from error
-    paragraphs = [paragraph.strip() for paragraph in "".join(_pieces(body)).split("\0")]
-    has_notes = bool(body.xpath(".//w:footnoteReference | .//w:endnoteReference"))
-    warnings = (f"The footnotes and endnotes of {name} went unchecked.",) if has_notes else ()
-    return "\n\n".join(p for p in paragraphs if p.strip("> ")), warnings
+# Elements go by their local names, since strict OOXML has a namespace of its own.
+_SIGNS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SKIPPED = {"del", "moveFrom", "pPr", "Fallback"}
+_MARGINS = re.compile(r"word/(?:footnotes|endnotes|comments|header\d*|footer\d*)\.xml")
 
 
-def _pieces(element: Any) -> Iterator[str]:
-    # python-docx's own `text` leaves out tracked insertions, content controls and text boxes.
-    for child in element:
-        if child.tag == f"{_W}p":
-            yield "\0> " if "Quote" in (child.style or "") else "\0"
-            yield from _pieces(child)
-            yield "\0"
-        elif child.tag == f"{_W}t":
-            yield child.text or ""
-        elif child.tag not in _SKIPPED:
-            yield _SIGNS.get(child.tag, "")
-            yield from _pieces(child)
+def docx_document(archive: ZipFile, name: str) -> Document:
+    """The paragraphs of the body, tables and text boxes. Other prose is named in a warning."""
+    links = xml_part(archive, "_rels/.rels", name)
+    main = next(x.get("Target") for x in links if x.get("Type", "").endswith("/officeDocument"))
+    body = xml_part(archive, main.lstrip("/"), name).find("{*}body")
+    parts = archive.namelist()
+    styles = xml_part(archive, "word/styles.xml", name) if "word/styles.xml" in parts else ()
+    reader = _Reader({_value(style, "styleId"): style for style in styles})
+    text = "\n\n".join(reader.paragraphs(body))
+    warnings = left_out(name, "hidden text", "".join(reader.hidden).split("\0"))
+    margins = (
+        paragraph
+        for part in filter(_MARGINS.fullmatch, parts)
+        for paragraph in reader.paragraphs(xml_part(archive, part, name))
+        if is_prose(paragraph) or "notes" in part
+    )
+    warnings += left_out(name, "notes, comments, headers and footers", margins)
+    if body.find(".//{*}altChunk") is not None:
+        warnings.append(f"A file embedded in {name} went unchecked. Save it again in Word.")
+    return Document(text, name, warnings=tuple(warnings))
+
+
+class _Reader:
+    def __init__(self, styles: dict[str | None, Any]) -> None:
+        self._styles = styles
+        self.hidden: list[str] = []
+
+    def paragraphs(self, root: Any) -> list[str]:
+        found = (each.strip() for each in "".join(self._pieces(root, False)).split("\0"))
+        return [each for each in found if each.strip("> ")]
+
+    def _pieces(self, element: Any, hidden: bool) -> Iterator[str]:
+        for child in element.iterchildren("*"):
+            tag = child.tag.rpartition("}")[2]
+            if tag == "p":
+                style = _value(child.find("{*}pPr/{*}pStyle"))
+                yield "\0> " if self._quotes(style) else "\0"
+                yield from self._pieces(child, self._hides(self._styles.get(style), False))
+                yield "\0"
+                self.hidden.append("\0")
+            elif tag == "r":
+                style = self._styles.get(_value(child.find("{*}rPr/{*}rStyle")))
+                if self._hides(child, self._hides(style, hidden)):
+                    self.hidden.extend(self._pieces(child, False))
+                else:
+                    yield from self._pieces(child, False)
+            elif tag == "t":
+                yield child.text or ""
+            elif tag not in _SKIPPED:
+                yield _SIGNS.get(tag, "")
+                yield from self._pieces(child, hidden)
+
+    def _quotes(self, id: str | None) -> bool:
+        """A style's id is in the author's language, and its name is in English."""
+        style = self._styles.get(id)
+        name = None if style is None else _value(style.find("{*}name"))
+        return bool(id and re.search("quot|block text", f"{id} {name}", re.IGNORECASE))
+
+    def _hides(self, element: Any, otherwise: bool) -> bool:
+        mark = None if element is None else element.find("{*}rPr/{*}vanish")
+        return otherwise if mark is None else _value(mark) not in ("0", "false", "off")
+
+
+def _value(element: Any, name: str = "val") -> str | None:
+    pairs = () if element is None else element.items()
+    return next((value for key, value in pairs if key.endswith("}" + name)), None)

@@ -55,7 +55,11 @@ def text_column(columns: Sequence[str], name: str | None = None) -> str:
     # A lone heading that reads like a sentence is the first item of a file without a header.
     if len(columns) == 1 and re.fullmatch(r"[\w-]+( [\w-]+)?", columns[0]):
         return columns[0]
-    raise InputError(
+    raise no_text_column(columns)
+
+
+def no_text_column(columns: Sequence[str]) -> InputError:
+    return InputError(
         f"Can't tell which column holds the text. The columns are: {listed(columns)}. "
         "Name it with --text-column, or add a header row if the file has none."
     )

@@ -42,8 +42,9 @@ def find_dialect(path: Path, encoding: str, names: Collection[str]) -> Dialect:
         regular = sum(len(line.cells) == len(header) for line in sample[place:]) / len(
             sample[place:]
         )
-        # Under a lone heading, commas that are followed by a space are only prose.
-        if not named and place and (spaced or regular < 1):
+        # Under a lone heading, commas in a sentence or a number are only prose.
+        prose = spaced or re.search(r"\d,\d{3}|[.!?]$", separator.join(header))
+        if not named and place and (prose or regular < 1):
             continue
         ranked.append(((named, round(regular, 1), len(header)), Dialect(separator, spaced)))
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else Dialect(_ONE_COLUMN)
@@ -90,7 +91,9 @@ def lines(path: Path, encoding: str, dialect: Dialect) -> Generator[Line, None, 
             except csv.Error:
                 if ended or len(taken) > 1:
                     raise _unclosed(path, number) from None
-                cells = _split_literally(taken[0].rstrip("\r\n"), dialect.separator)
+                # Some programs put a backslash before a quote, in place of a second quote.
+                line = taken[0].rstrip("\r\n").replace('\\"', '""')
+                cells = _split_literally(line, dialect.separator)
             if cells is None:
                 return
             if _swallows_rows(taken, len(cells), dialect.separator):
@@ -108,7 +111,8 @@ def _declared(line: str) -> str | None:
 def _unclosed(path: Path, line: int) -> InputError:
     return InputError(
         f"A quote in the row on line {line} of {path.name} isn't closed, and would swallow the "
-        'rows after it. Close it, and write a quote inside a quoted cell twice ("").'
+        'rows after it. Close it, and write a quote inside a quoted cell twice (""), not after a '
+        "backslash."
     )
 
 
@@ -126,9 +130,10 @@ def _swallows_rows(taken: list[str], width: int, separator: str) -> bool:
     rest = [line for line in taken[1:] if line.strip()]
     if separator == "\t":
         return all(line.count("\t") == width - 1 for line in (taken[0], *rest))
-    # Each line of the "cell" starts with an id like the row's own, and has a row's separators.
-    key = re.match(rf"([\w-]*?)\d+{re.escape(separator)}", taken[0])
-    start = key and re.compile(rf"{key[1]}\d+{re.escape(separator)}(?!\d+ )")
-    return bool(start) and all(
-        line.count(separator) >= width - 1 and start.match(line) for line in rest
+    # Each line of the "cell" starts with the next id, and has a row's separators.
+    key = re.match(rf"([\w-]*?)(\d{{1,30}}){re.escape(separator)}", taken[0])
+    return bool(key) and all(
+        line.count(separator) >= width - 1
+        and re.match(rf"{key[1]}0*{number}{re.escape(separator)}(?!\d+ )", line)
+        for number, line in enumerate(rest, int(key[2]) + 1)
     )

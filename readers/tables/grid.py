@@ -11,6 +11,8 @@ from .columns import distinct, loose
 
 SAMPLE = 60
 """How many lines are looked at to find the header."""
+# A comment, a phrase that a comma has cut, or a label and its value.
+_TITLE = re.compile(r"^#|\t \S|^[^\t]*(?::|\d{4})|^[^\t]*\t[^\t:]*\d{4}[^\t]*$")
 
 
 class Line(NamedTuple):
@@ -93,7 +95,7 @@ def _heads(sample: Sequence[Line], place: int, names: Collection[str]) -> bool:
         return False
     # A line as wide as this one is a title only if it reads like one: "Export, May 2024".
     as_wide = [above for above in sample[:place] if _filled(above) >= _filled(line)]
-    titled = all(re.search(r"\d{4}|:|^#", " ".join(above.cells)) for above in as_wide)
+    titled = all(_TITLE.search("\t".join(above.cells).strip()) for above in as_wide)
     if not titled and (_filled(line) > 1 or place > 3):
         return False
     return not any(re.fullmatch(r"[\d\W]+|.{60,}|.*[.!]", c.strip("# ")) for c in line.cells)

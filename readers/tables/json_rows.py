@@ -3,23 +3,25 @@
 import json
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
 from ...schemas.errors import InputError
-from .columns import loose
 from .grid import Record
+from .json_shapes import rows_in, with_pieces_joined
 
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 
 
-def json_records(path: Path, encoding: str, names: Collection[str]) -> Iterator[Record]:
+def json_records(
+    path: Path, encoding: str, names: Collection[str], notes: list[str]
+) -> Iterator[Record]:
     """The objects of the file, whichever of the two forms it has. A bare string is a text."""
     with path.open(encoding=encoding) as file:
-        for line, item in _Scanner(file, path.name).items(names):
+        for line, item in _Scanner(file, path.name).items(lambda x: rows_in(x, names, path, notes)):
             if isinstance(item, dict):
-                yield line, item
+                yield line, with_pieces_joined(item)
             elif item is None or isinstance(item, str):
                 yield line, {"text": item}
             else:
@@ -35,14 +37,17 @@ def _finite(digits: str) -> float | None:
 
 
 class _Scanner:
-    """A window that moves over the file, so that a long array is never held whole."""
+    """A window that moves over the file, so that a long array is never held whole.
+
+    ijson would do that too, but refuses the NaN that Python and pandas write, and tells no line.
+    """
 
     def __init__(self, file: TextIO, name: str) -> None:
         self._file, self._name = file, name
         self._decoder = json.JSONDecoder(parse_constant=_finite, parse_float=_finite, strict=False)
         self._window, self._at, self._line = "", 0, 1
 
-    def items(self, names: Collection[str]) -> Iterator[tuple[int, Any]]:
+    def items(self, unwrap: Callable[[Any], list[Any]]) -> Iterator[tuple[int, Any]]:
         first = True
         while sign := self._peek():
             if sign == "[":
@@ -50,7 +55,7 @@ class _Scanner:
             else:
                 line, item = self._value()
                 alone = first and not self._peek()
-                yield from ((line, row) for row in (_unwrapped(item, names) if alone else [item]))
+                yield from ((line, row) for row in (unwrap(item) if alone else [item]))
             first = False
 
     def _array(self) -> Iterator[tuple[int, Any]]:
@@ -98,13 +103,3 @@ class _Scanner:
         return InputError(
             f"The item on line {line} of {self._name} isn't valid JSON ({why}). Mend or remove it."
         )
-
-
-def _unwrapped(item: Any, names: Collection[str]) -> list[Any]:
-    """The rows of an export such as {"data": [...]}; any other lone item is itself the one row."""
-    if not isinstance(item, dict):
-        return [item]
-    if any(isinstance(cell, str) and loose(key) in names for key, cell in item.items()):
-        return [item]
-    lists = [cell for cell in item.values() if isinstance(cell, list) and cell]
-    return lists[0] if len(lists) == 1 else [item]

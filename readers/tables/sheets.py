@@ -9,6 +9,7 @@ from typing import Any
 
 from ...schemas.errors import InputError
 from .columns import distinct
+from .extent import check_extent
 from .grid import SAMPLE, Line, Record, find_header
 
 
@@ -16,6 +17,7 @@ def sheet_lines(path: Path, names: Collection[str], notes: list[str]) -> Iterato
     """The rows of the first visible sheet with one of `names` as a column, else of the first."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    check_extent(path)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [

@@ -3,101 +3,92 @@
 import codecs
 import io
 import re
-from typing import BinaryIO
+from itertools import islice
+from typing import BinaryIO, NamedTuple
 
 from ...schemas.errors import InputError
 
-_CHUNK = 1 << 18
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# chardet knows a hundred encodings, and takes a short text for a rare one as readily as any.
+_IN_USE = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp850", "cp874"),
+    *("iso8859-2", "koi8-r", "cp932", "cp949", "euc-jp", "gb18030", "big5hkscs"),
 )
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-# Sequences that UTF-8 text is full of, and that one-byte Western text all but never holds.
-_UTF8_SIGNS = re.compile(
-    rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]|\xf0\x9f[\x80-\xbf]{2}"
-)
-# What Western text looks like when it is read in the wrong Western encoding.
-_MISREAD = re.compile(r"[a-z][À-ÖØ-ÞŒŠŽŸ]|[A-Za-z][‡ˆ‰‹›†ƒ˜¤¦§¨¸÷\ufffd]|[ÒÔ][A-Za-z]")
+# Colour codes and DOS's end-of-file mark, for which chardet would call a short text binary.
+_DEBRIS = re.compile(rb"\x1b\[[\d;]*m|\x1a\Z")
+_SAMPLE = 1 << 16
 
 
-def decode(data: bytes, name: str) -> str:
+class Decoded(NamedTuple):
+    text: str
+    warnings: tuple[str, ...]
+
+
+def decode(
+    data: bytes, name: str, encoding: str | None = None, declared: str | None = None
+) -> Decoded:
     """The text in `data`, without a byte order mark and with its line ends as they are.
 
     Raises `InputError`, which speaks of `name`, for bytes that are damaged or aren't text.
     """
-    return data.decode(find_encoding(io.BytesIO(data), name))
-
-
-def find_encoding(file: BinaryIO, name: str) -> str:
-    """An encoding that decodes the whole of `file`, which is read in pieces."""
-    file.seek(0)
-    head = file.read(_CHUNK)
-    marked = next((encoding for mark, encoding in _MARKS if head.startswith(mark)), None)
-    declared = marked or _bare_utf16(head)
-    if not declared and len(_CONTROL.findall(head)) > max(2, len(head) // 100):
-        raise InputError(f"{name} isn't a text file. Save or export it as UTF-8 text.")
-    line = _undecodable_line(file, declared or "utf-8")
-    if line is None:
-        return declared or "utf-8"
-    legacy = None if declared else _legacy_encoding(_accented_lines(file))
-    if legacy and _undecodable_line(file, legacy) is None:
-        return legacy
-    raise InputError(
-        f"{name} is damaged, mixes encodings or is in one that can't be told: line {line} isn't "
-        f"valid {(declared or 'utf-8').removesuffix('-sig').upper()}. Save it again as UTF-8."
-    )
-
-
-def _bare_utf16(head: bytes) -> str | None:
-    """UTF-16 without a mark, which shows as a zero in every other byte."""
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) < max(2, len(head) // 16) or min(even, odd) * 10 > max(even, odd):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _undecodable_line(file: BinaryIO, encoding: str) -> int | None:
-    file.seek(0)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
+    found, warnings = find_encoding(io.BytesIO(data), name, encoding, declared)
     try:
-        while chunk := file.read(_CHUNK):
-            line += decoder.decode(chunk).count("\n")
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError as error:
-        return line + error.object[: error.start].count(b"\n")
-    return None
+        return Decoded(data.decode(found), warnings)
+    except UnicodeError as error:
+        raise undecodable(name, found, error) from None
 
 
-def _accented_lines(file: BinaryIO) -> bytes:
-    """A sample of the lines that tell encodings apart, however late in the file they come."""
+def find_encoding(
+    file: BinaryIO, name: str, given: str | None = None, declared: str | None = None
+) -> tuple[str, tuple[str, ...]]:
+    """The encoding of `file`, and a warning if it is a guess.
+
+    The user's `given` one always holds. Pages and servers often declare a legacy encoding for
+    Unicode, or the reverse, so a `declared` one only takes the place of a guess.
+    """
+    import chardet
+
+    if given:
+        if not (known := _codec(given)):
+            raise InputError(f"Unknown encoding {given!r}. Give one such as utf-8 or cp1252.")
+        return known, ()
     file.seek(0)
-    sample = bytearray()
-    while len(sample) < _CHUNK and (line := file.readline(_CHUNK)):
-        if not line.isascii():
-            sample += line
-    return bytes(sample)
-
-
-def _legacy_encoding(sample: bytes) -> str | None:
-    high = sum(map(len, re.findall(rb"[\x80-\xff]+", sample)))
-    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{4,}", sample)))
-    if in_runs * 3 > high:
-        from charset_normalizer import from_bytes
-
-        # Whole words of high bytes: another script, or UTF-8 with damage.
-        if sample.decode("utf-8", "replace").count("\ufffd") * 20 < high:
-            return None
-        best = from_bytes(sample).best()
-        return best.encoding if best and (best.coherence or best.multi_byte_usage) else None
-    if _UTF8_SIGNS.search(sample):
-        return None
-    # Statistical detectors often mistake short Western text, so the two usual ones are compared.
-    return min(
-        ("cp1252", "mac_roman"),
-        key=lambda encoding: len(_MISREAD.findall(sample.decode(encoding, "replace"))),
+    # A long file's only accents may come late.
+    lines = iter(lambda: file.readline(_SAMPLE), b"")
+    sample = file.read(_SAMPLE) + next(lines, b"")
+    sample += b"".join(islice((line for line in lines if not line.isascii()), 200))
+    sample = _DEBRIS.sub(b"", sample)
+    guess = chardet.detect(sample, include_encodings=_IN_USE, max_bytes=len(sample) + 1)["encoding"]
+    if guess is None:
+        raise InputError(f"{name} isn't a text file. Save or export it as UTF-8 text.")
+    found = _codec("utf-8" if guess == "ascii" else guess) or guess
+    if found.startswith("utf"):
+        return found, ()
+    if (stated := _codec(declared or "")) and not stated.startswith("utf"):
+        # As in browsers, Latin-1 stands for its Windows superset.
+        return "cp1252" if stated in ("iso8859-1", "ascii") else stated, ()
+    return found, (
+        f"{name} isn't UTF-8, and was read as {found}, which is a guess. If letters look wrong, "
+        "name the right one with --encoding, or save the file as UTF-8.",
     )
+
+
+def undecodable(name: str, encoding: str, error: UnicodeError) -> InputError:
+    """The error for bytes that `encoding` has no letter for. It shows the words before them."""
+    where = ""
+    if isinstance(error, UnicodeDecodeError):
+        before = error.object[: error.start].decode(encoding, "ignore")[-40:]
+        where = f" after {before!r}" if before else " at its start"
+    return InputError(
+        f"{name} isn't valid {encoding.removesuffix('-sig')}{where}. It is damaged or mixes "
+        "encodings. Name its encoding with --encoding, or save it again as UTF-8."
+    )
+
+
+def _codec(name: str) -> str | None:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        return None
+    found = codecs.lookup(name).name
+    return "utf-8-sig" if found == "utf-8" else found

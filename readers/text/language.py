@@ -1,4 +1,4 @@
-"""A rough test of whether a text is in English."""
+"""Whether a text is in English."""
 
 import re
 
@@ -6,25 +6,18 @@ NOT_ENGLISH = (
     "This text doesn't look like English. Nothing was measured on other languages, so there is "
     "no knowing how often these results are wrong."
 )
-
-# Common words of English that are rare in its neighbours, and the other way round.
-_ENGLISH = re.compile(
-    "the|and|of|that|it|you|with|this|are|be|have|has|not|they|but|from|or|she|his|their|what|"
-    "which|would|there|were|been|about|if|can|our|your|who|should|because|than|when|does|just"
-)
-_FOREIGN = re.compile(
-    "der|das|und|ist|nicht|ein|eine|sie|wir|auch|zu|von|le|les|des|est|et|une|que|qui|pas|dans|"
-    "pour|el|los|las|es|una|por|para|del|y|che|il|di|della|sono|não|uma|os|het|een|niet|zijn|"
-    "och|att|är|det|og|ikke|nie|się|jest|że|bir|ve|bu|yang|dan|tidak|de|la|en|se"
-)
+# In log odds. A few words of English fit several other languages a little better.
+_CLEAR_LEAD = 15
+_SAMPLE = 500
 
 
 def language_warning(text: str) -> str | None:
     """A warning if much of `text` is in another language, else None."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"https?://\S+", " ", text).lower())
-    letters = "".join(words)
-    other_script = sum(letter > "\u024f" for letter in letters) > 0.3 * len(letters)
-    english = sum(bool(_ENGLISH.fullmatch(word)) for word in words)
-    foreign = sum(bool(_FOREIGN.fullmatch(word)) or not word.isascii() for word in words)
-    no_grammar = len(words) >= 40 and english < 0.03 * len(words)
-    return NOT_ENGLISH if other_script or no_grammar or foreign > max(1, 1.5 * english) else None
+    import py3langid
+
+    words = " ".join(re.sub(r"https?://\S+", " ", text).lower().split())
+    starts = range(0, len(words), max(_SAMPLE, len(words) // 10))
+    ranked = [dict(py3langid.rank(words[start : start + _SAMPLE])) for start in starts]
+    # Nigerian Pidgin is where informal English often lands.
+    leads = [max(each.values()) - max(each["en"], each["pcm"]) for each in ranked]
+    return NOT_ENGLISH if 3 * sum(lead > _CLEAR_LEAD for lead in leads) > len(leads) else None

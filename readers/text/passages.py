@@ -4,17 +4,17 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from sentencex import get_sentence_boundaries  # pyright: ignore[reportAttributeAccessIssue]
+
 Span = tuple[int, int]
 
 PASSAGE_CHARACTERS = 450
 
 # A blank line, or a line break before a list item. Other line breaks may be mere wrapping.
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029|\n(?=[ \t]{0,8}(?:[-*•]|\d{1,3}[.)]) )")
-_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]*_]*+(?=\s)|[。！？]+")
-_ABBREVIATION = re.compile(
-    r"\b(?:Mrs?|Ms|Dr|Prof|Sen|Rep|Gov|Gen|Lt|Col|Sgt|St|Mt|Jr|Sr|Fig|vs|cf|approx"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z]|[a-z]\.[a-z])\.$"
-)
+# sentencex keeps a quotation or a bracket whole, however long, and reads "[2019]" as an end.
+_UNSEEN = re.compile(r"[\"“”()\[\]*_\n\r\ud800-\udfff]|(?<!\w)['‘’]|['‘’](?!\w)")
+_CLOSING = re.compile(r"[\"'”’)\]*_]*+(?=\s)|")
 
 
 def passages(text: str) -> list[Span]:
@@ -33,11 +33,10 @@ def parts(text: str, size: int) -> list[Span]:
 
 def sentences(text: str, within: Span) -> list[Span]:
     """The sentences in a range. One that is longer than a passage is cut between words."""
-    ends = [
-        end
-        for end in _ends(_SENTENCE_END, text, within)
-        if not _ABBREVIATION.search(text, max(0, end - 8), end)
-    ]
+    start, stop = within
+    found = get_sentence_boundaries("en", _UNSEEN.sub(" ", text[start:stop]))[:-1]
+    marks = (start + each["start_index"] + len(each["text"].rstrip()) for each in found)
+    ends = [closed.end() for mark in marks if (closed := _CLOSING.match(text, mark, stop))]
     whole = _cut(text, within, ends)
     return [piece for span in whole for piece in _at_most(text, span, PASSAGE_CHARACTERS)]
 

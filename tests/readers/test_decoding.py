@@ -1,39 +1,62 @@
 import pytest
 
-from rhetograph.readers.text.decoding import decode
+from rhetograph.readers.documents.reading import read_bytes
+from rhetograph.readers.tables.reading import Table
 from rhetograph.schemas import InputError
 
-WESTERN = "The café’s “naïve” claim costs €5…\r\nGröße"
+WESTERN = "The café’s “naïve” claim costs €5… Größe"
+POLISH = "Mówią, że wszyscy się mylą, więc łatwo im wierzyć."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+def test_unicode_is_read_without_a_warning(encoding):
+    document = read_bytes(WESTERN.encode(encoding), "a.txt")
+    assert (document.text, document.warnings) == (WESTERN, ())
 
 
 @pytest.mark.parametrize(
-    "encoding",
-    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman"],
+    ("text", "encoding"),
+    [
+        (WESTERN, "cp1252"),
+        (WESTERN, "mac-roman"),
+        ("It’s what they don’t tell you.", "cp1252"),
+        (POLISH, "cp1250"),
+        ("Все так говорят, значит это правда.", "cp1251"),
+        ("plain line\n" * 10_000 + "in the café", "cp1252"),
+    ],
+    ids=range(6),
 )
-def test_western_text_survives_every_usual_encoding(encoding):
-    assert decode(WESTERN.encode(encoding), "a.txt") == WESTERN
+def test_a_guess_is_named(text, encoding):
+    document = read_bytes(text.encode(encoding), "a.txt")
+    assert document.text == text
+    assert encoding in document.warnings[0] and "--encoding" in document.warnings[0]
 
 
-@pytest.mark.parametrize("text", ["é", "It’s", "señor", "ação", "£5", "déjà vu", "“Hi”", "Öl"])
-def test_short_windows_text_is_not_taken_for_another_script(text):
-    assert decode(text.encode("cp1252"), "a.txt") == text
+def test_a_named_or_declared_encoding_takes_the_place_of_the_guess(tmp_path):
+    data = "Ō ā".encode("cp1257")
+    for how in ("encoding", "charset"):
+        document = read_bytes(data, "a.txt", **{how: "windows-1257"})
+        assert (document.text, document.warnings) == ("Ō ā", ())
+    (tmp_path / "a.csv").write_bytes(b"text\n" + data)
+    assert next(iter(Table(tmp_path / "a.csv", encoding="cp1257"))).cells == {"text": "Ō ā"}
 
 
-def test_another_script_is_recognised():
-    text = "Все так говорят, значит это правда. Мы не можем доверять этому человеку."
-    assert decode(text.encode("cp1251"), "a.txt") == text
-
-
-def test_one_accent_late_in_a_long_file_is_found():
-    text = "plain line\n" * 50_000 + "café"
-    assert decode(text.encode("cp1252"), "a.txt") == text
-
-
-def test_mixed_encodings_are_refused_with_the_line():
-    with pytest.raises(InputError, match=r"a\.txt .*line 3"):
-        decode("café\nplain\n".encode() + "café".encode("cp1252"), "a.txt")
-
-
-def test_binary_data_is_refused():
-    with pytest.raises(InputError, match="isn't a text file"):
-        decode(bytes(range(256)) * 4, "a.png")
+@pytest.mark.parametrize(
+    ("data", "encoding", "cause"),
+    [
+        (
+            "café plain ".encode() + b"caf\xe9 x",
+            "utf-8",
+            "isn't valid utf-8 after 'café plain caf'",
+        ),
+        (b"plain", "rot13", "Unknown encoding"),
+        (bytes(range(256)) * 4, None, "isn't a text file"),
+    ],
+    ids=range(3),
+)
+def test_what_cannot_be_decoded_is_refused(data, encoding, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read_bytes(data, "a.txt", encoding=encoding)
+    (tmp_path / "a.txt").write_bytes(data)
+    with pytest.raises(InputError, match=cause):
+        Table(tmp_path / "a.txt", encoding=encoding)

@@ -9,6 +9,7 @@ from pypdf import PdfReader, PdfWriter
 from rhetograph.readers.documents.reading import MAX_BYTES, read_bytes, read_file
 from rhetograph.readers.text.language import language_warning
 from rhetograph.schemas import InputError
+from support.documents import pdf, saved
 
 FIRST = "The café’s owner said “no” to the plan, and the council will vote on it again in March."
 SECOND = "Most of the traders on the street have written to say that they would like it to pass."
@@ -18,36 +19,6 @@ PAGE = f"""<!DOCTYPE html><html><head><meta charset="CHARSET"><title>A vote</tit
 <article><h1>A vote</h1><p>{FIRST}</p><blockquote><p>It is madness.</p></blockquote>
 <p>{SECOND.replace("traders", '<a href="/t">traders</a>')}</p><p>{FIRST} {SECOND}</p></article>
 <footer>Subscribe to our newsletter</footer></body></html>"""
-
-
-def pdf(*pages):
-    """A PDF with these lines on its pages."""
-    from pypdf.generic import ContentStream, DictionaryObject, NameObject
-
-    def names(**entries):
-        return DictionaryObject(
-            {
-                NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value
-                for key, value in entries.items()
-            }
-        )
-
-    writer = PdfWriter()
-    for lines in pages:
-        page = writer.add_blank_page(600, 800)
-        font = names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
-        page[NameObject("/Resources")] = names(Font=names(F=font))
-        stream = ContentStream(None, writer)
-        shown = " ".join(f"({line}) Tj T*" for line in lines)
-        stream.set_data(f"BT /F 11 Tf 14 TL 50 750 Td {shown} ET".encode())
-        page.replace_contents(stream)
-    return saved(writer.write)
-
-
-def saved(write):
-    file = io.BytesIO()
-    write(file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

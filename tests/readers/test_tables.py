@@ -206,3 +206,59 @@ def test_otherwise_the_error_lists_the_columns(columns, name):
     with pytest.raises(InputError) as raised:
         text_column(columns, name)
     assert all(repr(column) in str(raised.value) for column in columns)
+
+
+TWO = [{"id": 1, "text": "a b"}, {"id": 2, "text": "c d"}]
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        {"message": "Done", "results": TWO},
+        {"errors": [{"code": 1}], "page": {"items": TWO}},
+        {"id": {"0": 1, "1": 2}, "text": {"0": "a b", "1": "c d"}},
+        {"id": [1, 2], "text": ["a b", "c d"]},
+        {"0": TWO[0], "1": TWO[1]},
+        {"columns": ["id", "text"], "index": [0, 1], "data": [[1, "a b"], [2, "c d"]]},
+        [TWO[0], {"id": 2, "text": ["c ", {"type": "bold", "text": "d"}]}],
+    ],
+)
+def test_the_rows_of_a_json_export_are_found(table, export):
+    assert cells(table(json.dumps(export), "in.json")) == TWO
+
+
+def test_rival_arrays_are_listed(table):
+    with pytest.raises(InputError, match="'posts', 'replies'"):
+        table(json.dumps({"posts": TWO, "replies": TWO}), "in.json")
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("body,comments\nIt is fine,12\nNot so,4\n", ["It is fine", "Not so"]),
+        ("content,message\nvideo,It is fine\n", ["It is fine"]),
+        ("text\nSome 3,000 came.\nOr 4,000 did.\n", ["Some 3,000 came.", "Or 4,000 did."]),
+        ('id,text\n1,"Votes\n1998,few\n2002,many"\n', ["Votes\n1998,few\n2002,many"]),
+        ('id,text\n1,"A \\"safe\\" bet, no?"\n', ['A "safe" bet, no?']),
+    ],
+)
+def test_the_text_is_what_a_reader_would_take_it_for(table, content, texts):
+    found = table(content)
+    assert [row.cells[found.text_column()] for row in found] == texts
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["title,comments\nIt is fine,12\n", "Who,Kind,View: 2030\nAl,review,It is fine\nBo,x,No\n"],
+)
+def test_a_doubtful_column_is_not_guessed(table, content):
+    with pytest.raises(InputError, match=f"'{content.partition(',')[0]}'"):
+        table(content).text_column()
+
+
+def test_a_far_cell_is_refused_before_room_is_made_for_it(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD900000"] = "text", "stray"
+    book.save(tmp_path / "in.xlsx")
+    with pytest.raises(InputError, match="row 900,000 and column 16,384"):
+        Table(tmp_path / "in.xlsx")

@@ -36,6 +36,7 @@ def train(
     task: str | None = None,
     taxonomy: str | Path | Taxonomy | None = None,
     text_column: str | None = None,
+    encoding: str | None = None,
     label_column: str | Sequence[str] | None = None,
     limit: int | None = None,
     seed: int = 0,
@@ -65,7 +66,7 @@ def train(
     choose_recipe(recipe, False, changes)
     labels = load_taxonomy(taxonomy) if taxonomy else None
     columns = [label_column] if isinstance(label_column, str) else label_column or ()
-    options = TableOptions(task, labels, text_column, columns)
+    options = TableOptions(task, labels, text_column, columns, encoding)
     with claiming(name), call_scope(progress=progress or current_scope().progress):
         current_scope().progress("reading the rows")
         prepared = prepare(_read(sources, options, limit, seed), labels, seed)

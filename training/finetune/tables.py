@@ -35,20 +35,23 @@ class TableOptions:
     taxonomy: Taxonomy | None = None
     text_column: str | None = None
     label_columns: Sequence[str] = ()
+    encoding: str | None = None
 
 
 def read_table(path: Path, options: TableOptions) -> Rows:
     """The labelled rows of a file. Those without a text or a label are counted in its notes."""
     named = options.label_columns
-    table = Table(path, [options.text_column, *named, *cols.TEXT_NAMES, *LABEL_NAMES[:2]])
+    table = Table(
+        path, [options.text_column, *named, *cols.TEXT_NAMES, *LABEL_NAMES[:2]], options.encoding
+    )
     taken = {cols.named_column(table.columns, name) for name in named}
-    text = cols.text_column([c for c in table.columns if c not in taken], options.text_column)
+    text = table.text_column(options.text_column, besides=taken)
     free = [column for column in table.columns if column != text and column not in taken]
     extras = {k: c for k, names in _EXTRAS.items() if (c := cols.find_column(free, names))}
     cells = [row.cells for row in table]
     others = [c for c in table.columns if c != text and c not in extras.values()]
     labels, label_columns = read_labels(cells, others, named)
-    notes = list(table.notes)
+    notes = [*table.notes, *table.chosen(text, options.text_column)]
     if label_columns[1:] and not named:
         notes.append(
             f"The labels of {path.name} are its 0/1 columns: {cols.listed(label_columns)}."

@@ -1,0 +1,1 @@
+"""Subtitles, transcripts and chat exports as turns of speakers."""
