@@ -2,39 +2,24 @@
 
 import threading
 from collections.abc import Generator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 
-from ..models.scope import Gate, call_scope, current_scope
+from ..models.scope import Stopped, call_scope, check_wanted, current_scope
 
-
-class Stopped(BaseException):
-    """Ends an abandoned run. It is no `Exception`, so that no graph takes it for a failure."""
-
-
-class _Brake(Gate):
-    def __init__(self, stop: threading.Event) -> None:
-        self._stop = stop
-
-    def check(self) -> None:
-        if self._stop.is_set():
-            raise Stopped
-
-    def slot(self) -> AbstractContextManager[object]:
-        self.check()
-        return nullcontext()
+__all__ = ["Stopped", "stopping_on"]
 
 
 @contextmanager
 def stopping_on(stop: threading.Event) -> Generator[None]:
     """Once `stop` is set, the graphs beneath raise `Stopped` at their next step or request.
 
-    An embedded model also gives up the reply that it is writing.
+    A model's reply that is under way is given up too.
     """
-    brake, show = _Brake(stop), current_scope().progress
+    show = current_scope().progress
 
     def progress(text: str) -> None:
-        brake.check()
+        check_wanted()
         show(text)
 
-    with call_scope(gate=brake, progress=progress):
+    with call_scope(stop=stop, progress=progress):
         yield

@@ -12,7 +12,8 @@ from langchain_core.language_models import BaseChatModel
 from ..schemas.errors import InputError
 from .backends.base import Backend, Settings
 from .backends.embedded import EmbeddedBackend, EmbeddedChatModel
-from .backends.plain import ProviderBackend, given
+from .backends.hosted import ProviderBackend
+from .backends.plain import given
 from .local.files import is_repository_name
 from .model import Model
 
@@ -88,8 +89,8 @@ def _backend(model: object) -> Backend:
 def _named(name: str, base_url: str | None, key: str | None) -> Backend:
     if not re.fullmatch(r"[a-z][a-z0-9_-]*:\S.*", name):
         raise InputError(
-            f"Unknown model {name!r}. Name it with its provider, as in 'openai:gpt-5.4-mini' or "
-            f"'{DEFAULT_MODEL}'."
+            f"Unknown model {name[:200]!r}. Name it with its provider, as in "
+            f"'openai:gpt-5.4-mini' or '{DEFAULT_MODEL}'."
         )
     provider, _, rest = name.partition(":")
     if provider == "hf":

@@ -9,6 +9,7 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
+from ..schemas.errors import PromptTooLongError
 from ..schemas.results import Message, Round, Status, Usage
 from .backends.base import Backend, Reply, Request, Settings
 from .form import Form
@@ -16,7 +17,9 @@ from .parsing.logprobs import label_probabilities
 from .parsing.reading import is_refusal, read, without_thinking
 from .prices import cost_of
 from .reply_cache import ReplyCache
-from .scope import current_scope
+from .scope import check_wanted, current_scope
+
+MAX_PROMPT_CHARACTERS = 1_500_000
 
 _ASK_AGAIN = "I couldn't read that. Reply with this JSON and nothing else: {outline}"
 _ALLOWED = "\nThe label is exactly one of: {answers}."
@@ -73,6 +76,7 @@ class Model:
         `length` caps the tokens generated in process. A `shared` question is asked once a
         process, however many callers wait for it.
         """
+        check_size(sum(len(message["content"]) for message in messages))
         request = Request(messages, form, self.settings, length)
         first = self._round(request, step, shared)
         if form is None or form.free or first.status != "unparsed":
@@ -92,7 +96,10 @@ class Model:
         scope = current_scope()
         cache = scope.cache or (_shared if shared and not scope.stand_in else None)
         if cache:
-            reply, cached = cache.fetch(self._key(request), partial(self._worth_keeping, request))
+            key = self._key(request)
+            if (serving := getattr(self.backend, "serving", None)) and not scope.stand_in:
+                key += cache.variant(self.backend.identity, serving)
+            reply, cached = cache.fetch(key, partial(self._worth_keeping, request))
         else:
             reply, cached = self._send(request), False
         answer = _understand(reply, request.form, step)
@@ -120,6 +127,7 @@ class Model:
         scope = current_scope()
         if request.form and request.form.free and not scope.stand_in:
             request = replace(request, form=None)
+        check_wanted()
         with scope.gate.call():
             started = time.perf_counter()
             send = partial(scope.stand_in, self.name) if scope.stand_in else self.backend.send
@@ -145,6 +153,15 @@ class Model:
         if request.form and request.form.free:
             parts.append("free")
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def check_size(characters: int) -> None:
+    """Inputs have limits of their own, and this one also holds for an edited state."""
+    if characters > MAX_PROMPT_CHARACTERS:
+        raise PromptTooLongError(
+            f"The prompt has {characters:,} characters, and the limit is "
+            f"{MAX_PROMPT_CHARACTERS:,}. Shorten the text."
+        )
 
 
 def _understand(reply: Reply, form: Form | None, step: str) -> Answer:

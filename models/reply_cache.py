@@ -1,9 +1,11 @@
 """Replies kept by request, so that an identical one is asked once."""
 
+import hashlib
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -12,6 +14,8 @@ from ..schemas.home import cache_folder
 from .backends.base import Reply
 
 FORMAT = 1
+# For so many seconds a server is taken to go on serving the same model.
+_SAME_MODEL = 10
 
 
 class ReplyCache:
@@ -21,6 +25,8 @@ class ReplyCache:
         self._path, self._limit = path, limit
         self._lock = threading.Lock()
         self._asking: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._variants: dict[str, tuple[float, str]] = {}
+        self._listing = threading.Lock()
         with self._guarded():
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -33,6 +39,7 @@ class ReplyCache:
                 PRAGMA journal_mode = WAL;
                 PRAGMA synchronous = NORMAL;
                 CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);
+                CREATE TABLE IF NOT EXISTS first_served (server TEXT PRIMARY KEY, model TEXT);
                 PRAGMA user_version = {FORMAT};
             """)
 
@@ -52,12 +59,35 @@ class ReplyCache:
         with turn:
             with self._guarded():
                 row = self._db.execute("SELECT reply FROM replies WHERE key = ?", (key,)).fetchone()
-            if row:
+            # A damaged reply is asked for again.
+            with suppress(ValueError, TypeError):
                 return Reply.model_validate_json(row[0]), True
             reply, keep = ask()
             if keep:
                 self._put(key, reply)
             return reply, False
+
+    def variant(self, server: str, serving: Callable[[], str | None]) -> str:
+        """What to add to a key once `server` has loaded another model under the same name.
+
+        It is empty for the first model that is seen, which so keeps the older replies.
+        """
+        with self._listing:
+            until, variant = self._variants.get(server, (0, ""))
+            if time.monotonic() < until:
+                return variant
+            if now := serving():
+                with self._guarded():
+                    self._db.execute(
+                        "INSERT OR IGNORE INTO first_served VALUES (?, ?)", (server, now)
+                    )
+                    found = self._db.execute(
+                        "SELECT model FROM first_served WHERE server = ?", (server,)
+                    )
+                    same = found.fetchone()[0] == now
+                variant = "" if same else hashlib.sha256(now.encode()).hexdigest()[:16]
+            self._variants[server] = time.monotonic() + _SAME_MODEL * (1 if now else 6), variant
+            return variant
 
     def close(self) -> None:
         with self._guarded():

@@ -4,11 +4,21 @@ from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from threading import Event
 from typing import Any
+
+from langchain_core.runnables.config import var_child_runnable_config
 
 from ..schemas.results import Usage
 from .backends.base import Reply, Request
 from .reply_cache import ReplyCache
+
+# In a call's `configurable`: an `Event` that is set once nobody waits for the result.
+ABANDONED = "__rhetograph_abandoned"
+
+
+class Stopped(BaseException):
+    """Ends an abandoned run. It is no `Exception`, so that no graph takes it for a failure."""
 
 
 class Gate:
@@ -39,6 +49,7 @@ class Scope:
     stand_in: Callable[[str, Request], Reply] | None = None
     # Told in a few words what is going on, for a status line.
     progress: Callable[[str], None] = lambda _: None
+    stop: Event | None = None
 
 
 _DEFAULT = Scope()
@@ -47,6 +58,14 @@ _current: ContextVar[Scope] = ContextVar("rhetograph_scope")
 
 def current_scope() -> Scope:
     return _current.get(_DEFAULT)
+
+
+def check_wanted() -> None:
+    """Raise `Stopped` if the caller has left."""
+    config = var_child_runnable_config.get() or {}
+    for event in (current_scope().stop, config.get("configurable", {}).get(ABANDONED)):
+        if event and event.is_set():
+            raise Stopped
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """LangGraph's builder and compiled graph, with typed results and safe edits."""
 
 from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from threading import Event
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from langchain_core.runnables import RunnableConfig
@@ -9,6 +11,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import StateUpdate
 from pydantic import BaseModel
 
+from ...models.scope import ABANDONED
 from ...schemas.state.base import Json
 from .binding import Binding
 from .editing import is_misspelt, is_settled, placed, refusing
@@ -76,9 +79,18 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[OutputT]):
         stream = super(Graph, pausing(self, kwargs)).stream
         return self._streamed(stream, trimmed, (self._whole(input), *args), kwargs)
 
-    def astream(self, input: Any, *args: Any, **kwargs: Any) -> Any:
-        stream = super(Graph, pausing(self, kwargs)).astream
-        return self._streamed(stream, atrimmed, (self._whole(input), *args), kwargs)
+    async def astream(self, input: Any, config: Any = None, **kwargs: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """Cancelling a task doesn't stop the threads of its steps, so they are told."""
+        left = Event()
+        graph = pausing(self, kwargs).with_config(configurable={ABANDONED: left})
+        stream = super(Graph, graph).astream
+        try:
+            arguments = (self._whole(input), config)
+            async with aclosing(self._streamed(stream, atrimmed, arguments, kwargs)) as parts:
+                async for part in parts:
+                    yield part
+        finally:
+            left.set()
 
     def bulk_update_state(self, config: RunnableConfig, supersteps: Supersteps) -> RunnableConfig:
         with refusing():

@@ -13,6 +13,12 @@ from ..form import Form
 
 SERVER_TIMEOUT = 120.0
 
+_REFUSED = (
+    *("content_filter", "content_filtered", "refusal", "guardrail_intervened", "sensitive"),
+    *("safety", "prohibited_content", "blocklist", "spii", "recitation", "image_safety"),
+)
+_TRUNCATED = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -96,16 +102,22 @@ def read_message(message: AIMessage) -> Reply:
     reason = reason or (metadata.get("incomplete_details") or {}).get("reason")
     refusal = message.additional_kwargs.get("refusal")
     ending = "complete"
-    if refusal or reason in ("content_filter", "content_filtered", "refusal", "safety"):
+    # Gemini blocks a prompt with no reply at all.
+    blocked = (metadata.get("prompt_feedback") or {}).get("block_reason")
+    if refusal or reason in _REFUSED or (blocked and not message.text):
         ending = "refused"
-    elif reason in ("length", "max_tokens", "max_output_tokens"):
+    elif reason in _TRUNCATED:
         ending = "truncated"
     tokens: Any = message.usage_metadata or {}
     usage = Usage(
         calls=1,
         input_tokens=tokens.get("input_tokens", 0),
         cached_tokens=tokens.get("input_token_details", {}).get("cache_read") or 0,
-        output_tokens=tokens.get("output_tokens", 0),
+        # xAI counts reasoning only in the total, and bills it as output.
+        output_tokens=max(
+            tokens.get("output_tokens", 0),
+            tokens.get("total_tokens", 0) - tokens.get("input_tokens", 0),
+        ),
         cost_usd=None,
     )
     # A lone surrogate from a broken server would make the result impossible to save.

@@ -1,20 +1,18 @@
-"""Any other LangChain chat model, asked in plain text."""
+"""A user's own LangChain chat model, asked in plain text."""
 
 import hashlib
 import uuid
 import weakref
 from collections.abc import Callable
-from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
-from ...schemas.errors import InputError, ModelError, RhetographError
+from ...schemas.errors import RhetographError
 from ...schemas.results import Usage
 from ..scope import current_scope
-from .base import SERVER_TIMEOUT, Reply, Request, Settings, inner_call, not_accepted, read_message
-from .faults import explain, is_filtered, redact
+from .base import Reply, Request, Settings, inner_call, read_message
+from .faults import explain, is_filtered
 
 _nonces: dict[int, str] = {}
 
@@ -44,24 +42,6 @@ class PlainBackend:
                 raise explain(error, self.name) from None
 
 
-class ProviderBackend(PlainBackend):
-    """A `provider:name` model, through LangChain's `init_chat_model`."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name, name, self._with_what_it_takes)
-        # Given a setting that it lacks, one provider's class ignores it and another's fails.
-        fields = type(_initialised(name, Settings())).model_fields
-        self._lacking = [setting for setting in ("top_p", "top_k") if setting not in fields]
-
-    def send(self, request: Request) -> Reply:
-        reply, wanted = super().send(request), request.settings.sampling
-        reply.warnings = [not_accepted(self.name, name) for name in self._lacking if name in wanted]
-        return reply
-
-    def _with_what_it_takes(self, settings: Settings) -> BaseChatModel:
-        return _initialised(self.name, replace(settings, **dict.fromkeys(self._lacking)))
-
-
 def given(chat: BaseChatModel) -> PlainBackend:
     """A user's own chat model, with the settings that it already has."""
     names = (getattr(chat, key, None) for key in ("model_name", "model", "model_id"))
@@ -70,34 +50,6 @@ def given(chat: BaseChatModel) -> PlainBackend:
     return PlainBackend(
         f"{provider}:{name}" if name else type(chat).__name__, _identity(chat), lambda _: chat
     )
-
-
-@lru_cache(maxsize=32)
-def _initialised(name: str, settings: Settings) -> BaseChatModel:
-    from langchain.chat_models import init_chat_model
-
-    provider, _, model = name.partition(":")
-    options: dict[str, Any] = {
-        "temperature": settings.temperature,
-        "timeout": settings.timeout or SERVER_TIMEOUT,
-        "max_tokens": settings.max_tokens,
-        "reasoning_effort": settings.reasoning_effort,
-        **settings.sampling,
-    }
-    try:
-        return init_chat_model(
-            model, model_provider=provider, **{k: v for k, v in options.items() if v is not None}
-        )
-    except ImportError as error:
-        raise InputError(f"The provider of {name} isn't installed. {error}") from None
-    except Exception as error:
-        detail = redact(str(error))
-        if "Unsupported" in detail and "provider" in detail:
-            raise InputError(
-                f"Unknown model provider {provider!r} in {name!r}. Use 'openai:NAME', 'hf:REPO', "
-                "or a provider of LangChain's init_chat_model."
-            ) from None
-        raise ModelError(f"{name} couldn't be set up: {detail[:400]}") from None
 
 
 def _identity(chat: BaseChatModel) -> str:

@@ -1,7 +1,8 @@
 """`openai:` models: OpenAI itself, or any compatible server."""
 
+import json
 import re
-import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,26 +12,12 @@ from langchain_openai import ChatOpenAI
 from pydantic import PrivateAttr, SecretStr
 
 from ...schemas.errors import InputError, ModelError
-from ...schemas.results import Usage
-from ..scope import current_scope
-from .base import SERVER_TIMEOUT, Reply, Request, Settings, inner_call, not_accepted, read_message
-from .faults import ATTEMPTS, complaint, explain, is_filtered, redact, retry_wait, status_of
+from .asking import Asker
+from .base import SERVER_TIMEOUT, Reply, Request, Settings, inner_call
+from .faults import ATTEMPTS, redact
+from .waiting import within
 
-# The parameters that we can do without, and the words by which a server's complaint names each.
-_OPTIONAL = {
-    "top_logprobs": r"top_logprobs",
-    "logprobs": r"log_?probs",
-    "response_format": r"response.format|schema|grammar|structured.output|guided",
-    "top_k": r"top.k\b",
-    "top_p": r"top.p\b",
-    "temperature": r"temperature",
-    "max_completion_tokens": r"max_completion_tokens.{0,40}(?:support|permit|unknown)"
-    r"|(?:unsupported|unrecognized|unknown|unexpected|extra).{0,60}max_completion_tokens",
-    "max_tokens": r"(?:unsupported|unrecognized|unknown|unexpected|extra).{0,60}max_tokens",
-    "reasoning_effort": r"reasoning.effort",
-}
-# Tried without, when a server turns a request down and doesn't say why.
-_SUSPECTS = frozenset({"top_logprobs", "logprobs", "response_format"})
+_LISTING_SECONDS = 3.0
 _OPENAI = "https://api.openai.com/v1"
 
 
@@ -66,7 +53,8 @@ class ServerBackend:
         self._model, self._key = model, SecretStr((key or "none").strip())
         self.identity = f"{self.name} at {redact(self._base_url).partition('?')[0]}"
         # OpenAI itself has no top_k, though many compatible servers do.
-        self._rejected = frozenset[str]({"top_k"} if self._is_openai else ())
+        lacking = frozenset[str]({"top_k"} if self._is_openai else ())
+        self._asker = Asker(self.name, self.identity, lacking)
         # The SDK's own retries are off, or they would multiply with ours.
         self._chat = self._client(max_retries=0, disable_streaming=True)
 
@@ -74,38 +62,38 @@ class ServerBackend:
         return self._client(
             max_retries=ATTEMPTS - 1,
             timeout=settings.timeout or SERVER_TIMEOUT,
-            extra_body=self._parameters(Request([], None, settings, 0), self._rejected) or None,
+            extra_body=self._parameters(Request([], None, settings, 0), self._asker.rejected)
+            or None,
         ).served_by(self)
 
     def send(self, request: Request) -> Reply:
-        rejected, failures = self._rejected, 0
-        while True:
-            with current_scope().gate.slot():
-                parameters = self._parameters(request, rejected | self._rejected)
-                try:
-                    message = self._post(request, parameters)
-                    break
-                except Exception as error:
-                    if is_filtered(error):
-                        return Reply(text="", ending="refused", usage=Usage(calls=1))
-                    fault = explain(error, self.identity)
-                    if blamed := _blamed(error, fault, parameters):
-                        rejected |= blamed
-                        continue
-                    failures += 1
-                    wait = retry_wait(error, fault, failures)
-            if wait is None:
-                # Raised out here to carry no cause, whose text may quote the key.
-                raise fault
-            time.sleep(wait)
-        # Only now is it known that leaving these out was the cure.
-        self._rejected |= rejected
-        reply = read_message(message)
+        def post(turns: list[tuple[str, str]], parameters: dict[str, Any]) -> AIMessage:
+            # In `extra_body` a schema is only sent. LangChain would also parse it, and raise.
+            seconds = request.settings.timeout or SERVER_TIMEOUT
+            return self._chat.invoke(turns, inner_call(), extra_body=parameters, timeout=seconds)
+
+        reply, message = self._asker.ask(request, lambda no: self._parameters(request, no), post)
         logprobs: Any = message.response_metadata.get("logprobs")
         content = logprobs.get("content") if isinstance(logprobs, dict) else None
         reply.logprobs = content if isinstance(content, list) else None
-        reply.warnings = self._warnings(request, reply)
         return reply
+
+    def serving(self) -> str | None:
+        """What the server says is behind the name. llama.cpp answers to any name at all."""
+        if self._is_openai:
+            return None
+        client: Any = self._chat.root_client
+        # A server needn't list its models.
+        with suppress(Exception):
+            (page,) = within(
+                _LISTING_SECONDS, lambda: [client.models.list(timeout=_LISTING_SECONDS)]
+            )
+            models = [each.to_dict() for each in page.data]
+            meant = [each for each in models if each["id"] == self._model] or models
+            marks = [[each["id"], each.get("root"), each.get("meta")] for each in meant]
+            # A router's long list changes by the day, and says nothing of this name.
+            return json.dumps(marks, sort_keys=True) if len(marks) == 1 else None
+        return None
 
     def _client(self, **settings: Any) -> ServerChatModel:
         return ServerChatModel(
@@ -115,15 +103,6 @@ class ServerBackend:
             use_responses_api=False,
             stream_usage=True,
             **settings,
-        )
-
-    def _post(self, request: Request, parameters: dict[str, Any]) -> AIMessage:
-        # In `extra_body` a schema is only sent. LangChain would also parse the reply, and raise.
-        return self._chat.invoke(
-            [(message["role"], message["content"]) for message in request.messages],
-            inner_call(),
-            extra_body=parameters,
-            timeout=request.settings.timeout or SERVER_TIMEOUT,
         )
 
     def _parameters(self, request: Request, rejected: frozenset[str]) -> dict[str, Any]:
@@ -142,35 +121,6 @@ class ServerBackend:
             if form.choices and "logprobs" not in rejected:
                 wanted |= {"logprobs": True, "top_logprobs": 20}
         return {k: v for k, v in wanted.items() if v is not None and k not in rejected}
-
-    def _warnings(self, request: Request, reply: Reply) -> list[str]:
-        warnings = [
-            not_accepted(self.name, name)
-            for name in ("temperature", "top_p", "top_k", "reasoning_effort")
-            if name in self._rejected and getattr(request.settings, name) is not None
-        ]
-        # No tokenizer packs prose this tightly, so the server has dropped part of the prompt.
-        read = reply.usage.input_tokens
-        if read >= 1000 and sum(len(m["content"].split()) for m in request.messages) > read:
-            warnings.append(
-                f"The server read only {read:,} tokens of a longer prompt. Raise its context "
-                "window (for Ollama, OLLAMA_CONTEXT_LENGTH)."
-            )
-        return warnings
-
-
-def _blamed(
-    error: Exception, fault: InputError | ModelError, parameters: dict[str, Any]
-) -> frozenset[str]:
-    """The parameters to leave out after this error, if that may help."""
-    status = status_of(error)
-    hopeless = isinstance(fault, InputError) or fault.cause == "quota"
-    if hopeless or status not in (400, 403, 422, 500, 501):
-        return frozenset()
-    for name, words in _OPTIONAL.items():
-        if name in parameters and re.search(words, complaint(error), re.I):
-            return frozenset({name})
-    return _SUSPECTS.intersection(parameters) if status in (400, 422) else frozenset()
 
 
 def _uncapped(schema: Any) -> Any:

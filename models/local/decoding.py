@@ -77,7 +77,8 @@ def write(
                 allowed = torch.frombuffer(
                     bytearray(grammar.compute_logit_bias()), dtype=torch.uint8
                 )
-                logits = logits[: len(allowed)].masked_fill(allowed == 0, -torch.inf)
+                # Either of the tokenizer and the model may have tokens that the other lacks.
+                logits = logits[: len(allowed)].masked_fill(allowed[: len(logits)] == 0, -torch.inf)
             tokens = [pick(logits, settings)]
             if tokens[0] in endings:
                 return written, True

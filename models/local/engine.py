@@ -12,11 +12,12 @@ from transformers.utils import logging as transformers_logging
 from ...schemas.errors import ModelError, RhetographError
 from ..scope import current_scope
 from .files import fingerprint, model_folder
-from .forward import Forward, OrdinaryForward, PackedForward, Piece, can_pack
+from .forward import Forward, PackedForward, Piece, can_pack
 from .hardware import Plan, check_fit, plan_for
 from .linear import compact
 from .prefix_files import PrefixFiles
 from .scheduler import Scheduler
+from .stock import StockForward, fitting_forward
 from .template import Template
 
 # The models that were measured to give float32's label in int8 on at least 95 rows in 100.
@@ -91,7 +92,8 @@ class Engine:
         forward = self._load(folder, plan)
         with torch.inference_mode():
             [(chunk, _)] = forward([Piece([], [0], [], [])])
-        files = PrefixFiles(f"{fingerprint(folder)} {plan}", plan.device)
+        kept = " tokens" * isinstance(forward, StockForward)
+        files = PrefixFiles(f"{fingerprint(folder)} {plan}{kept}", plan.device)
         return Scheduler(forward, files, token_bytes=chunk.nbytes)
 
     def _load(self, folder: Path, plan: Plan) -> Forward:
@@ -116,7 +118,7 @@ class Engine:
                 f"hf:{self.source} lacks weights, such as {min(report['missing_keys'])}."
             )
         if not plan.packed:
-            return OrdinaryForward(model.to(plan.device))
+            return fitting_forward(model.to(plan.device))
         if plan.storage != torch.float32:
             compact(model, folder, plan)
         return PackedForward(model, plan)

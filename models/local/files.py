@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.errors import InputError, ModelError
@@ -33,6 +34,18 @@ def model_folder(source: str, *, weights: bool) -> Path:
             "convert it, or serve it and use an openai: model."
         )
     return folder
+
+
+def local_weights(source: str, revision: str | None = None) -> list[Path]:
+    """The files of its weights, in its folder or in the download cache."""
+    from huggingface_hub import try_to_load_from_cache
+
+    folder = Path(source).expanduser()
+    if not folder.is_dir() and is_repository_name(source):
+        with suppress(ValueError):
+            config = try_to_load_from_cache(source, "config.json", revision=revision)
+            folder = Path(config).parent if isinstance(config, str) else folder
+    return weight_files(folder)
 
 
 def weight_files(folder: Path) -> list[Path]:

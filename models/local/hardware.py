@@ -35,7 +35,9 @@ class Plan:
         """The type that the weights are read as."""
         if self.precision == "float32":
             return torch.float32
-        lacks_bfloat16 = self.device == "cuda" and not torch.cuda.is_bf16_supported()
+        lacks_bfloat16 = self.device == "cuda" and not torch.cuda.is_bf16_supported(
+            including_emulation=False
+        )
         return torch.float16 if lacks_bfloat16 else torch.bfloat16
 
 

@@ -3,15 +3,21 @@
 import re
 import threading
 import uuid
+from contextlib import suppress
 from typing import Any
 
-from jinja2 import TemplateError
+from jinja2 import TemplateError, UndefinedError
 
 from ...schemas.errors import ModelError
 from ...schemas.results import Message
 
 # Marks the places where tokens must not merge. No text holds it, as it is new in every process.
 _BREAK = uuid.uuid4().hex
+# How a prompt ends where the model is to think next, and what leads on to its answer.
+_PAST_THINKING = {
+    r"<think>\s*": "\n</think>\n\n",
+    r"<\|start\|>assistant": "<|channel|>final<|message|>",
+}
 
 
 class Template:
@@ -58,6 +64,24 @@ class Template:
             return self.tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
 
     def _apply(self, turns: list[dict[str, str]]) -> str:
+        try:
+            prompt = self._filled(turns)
+        except (TypeError, UndefinedError):
+            prompt = ""
+        if turns[-1]["content"].strip()[-20:] not in prompt:
+            # Templates for text and images want a list of parts, and drop a plain string.
+            parts = [t | {"content": [{"type": "text", "text": t["content"]}]} for t in turns]
+            with suppress(TypeError, AttributeError):
+                listed = self._filled(parts)
+                prompt = listed if "'type': 'text'" not in listed else prompt
+        if not prompt:
+            raise ModelError("The model's chat template can't write out a conversation.")
+        for ending, onwards in _PAST_THINKING.items():
+            if re.search(rf"(?:{ending})\Z", prompt[-40:]):
+                return prompt + onwards
+        return prompt
+
+    def _filled(self, turns: list[Any]) -> str:
         return self.tokenizer.apply_chat_template(
             turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
         )

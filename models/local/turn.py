@@ -94,7 +94,8 @@ class Turn:
             raise ModelError(f"The answer's schema can't be enforced: {grammar.get_error()[:200]}")
         # The grammar is that of a new object, whose brace stands for the comma of the one begun.
         opening = f'{{"{next(iter(fields))}":'
-        grammar.consume_tokens(self._template.encode(opening))
+        # A SentencePiece tokenizer would put a space before it, which the grammar has no room for.
+        grammar.consume_tokens(self._engine.vocabulary.tokenize_str(opening))
         rest, complete = self._write(f"{begun}, {opening[1:]}" if begun else opening, grammar)
         text = opening + rest
         if complete:

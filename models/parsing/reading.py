@@ -8,13 +8,24 @@ from typing import Any
 import json_repair
 from pydantic import BaseModel, ValidationError
 
-from ..form import Choice, Form
+from ..form import Choice, Form, fields_of
 from .labels import Mention, read_label
 
+_TAG = r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue)"
+_OPENS = (
+    rf"<{_TAG}(?: [^<>]*)?>|\[{_TAG}\]|◁think▷|<\|(?:begin_of_thought|start_thinking|think)\|>"
+    r"|<\|channel\|?>\s*(?:thought|analysis)|\Aanalysis(?=.*assistantfinal)"
+)
+_CLOSES = (
+    rf"</{_TAG}>|\[/{_TAG}\]|◁/think▷|<\|(?:end_of_thought|end_thinking|/think)\|>|<channel\|>"
+    r"|<\|channel\|>final(?:\s*<\|constrain\|>\w+)?<\|message\|>|assistantfinal"
+)
+# A template may open the thought itself, so that the reply only closes it.
 _THINKING = re.compile(
-    r"<(think|thinking)>.*?(?:</\1>|\Z)|\A(?:(?!<think).)*?</think>", re.DOTALL | re.I
+    rf"(?:{_OPENS}).*?(?:{_CLOSES}|\Z)|\A(?:(?!{_OPENS}).)*?(?:{_CLOSES})", re.DOTALL | re.I
 )
 _LABEL_KEYS = ("label", "answer", "verdict", "fallacy", "stance", "result")
+_EMPTY = re.compile(r"\s*(?:```\w*)?\s*\[\s*\]\s*(?:```)?\s*")
 _REFUSAL = re.compile(
     r"\W*(?:(?:no|sorry|unfortunately|I['’]m sorry|I am sorry|I apologi[sz]e)\W+(?:but )?)?"
     r"I(?: can(?:not|['’]t)| won['’]t| will not| must decline to"
@@ -46,7 +57,13 @@ def read(reply: str, form: Form) -> Reading | None:
     text = without_thinking(reply)
     objects = _objects(text)
     if not form.choices:
-        valid = (_fields(form.before, found) for found, _ in reversed(objects))
+        # Where the answer is one list, a model may give only that list, or only one item of it.
+        names = [name for name, each in fields_of(form.before).items() if "items" in each]
+        bare = len(names) == len(fields_of(form.before)) == 1 and (
+            objects or _EMPTY.fullmatch(text)
+        )
+        listed = [{names[0]: [found for found, _ in objects]}] if bare else []
+        valid = (_fields(form.before, x) for x in [*(o for o, _ in reversed(objects)), *listed])
         reading = next((Reading(fields=fields) for fields in valid if fields), None)
         return reading or (read(reply, Form(form.fallback)) if form.fallback else None)
     labelled = [

@@ -3,19 +3,22 @@
 import re
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, message_chunk_to_message
 from langchain_core.runnables import Runnable
 from langgraph.errors import GraphBubbleUp
 
-from ...models.backends.base import inner_call, read_message
+from ...models.backends.base import SERVER_TIMEOUT, inner_call, read_message
 from ...models.backends.faults import explain, is_filtered, status_of
 from ...models.backends.plain import call_options
+from ...models.backends.waiting import within
+from ...models.loading import default_model
+from ...models.model import check_size
 from ...models.parsing.reading import without_thinking
 from ...models.prices import cost_of
-from ...models.scope import current_scope
+from ...models.scope import check_wanted, current_scope
 from ...schemas.errors import InputError, RhetographError
 from ...schemas.results import Message, Round
 from ..core.run import Run
@@ -84,11 +87,20 @@ class StreamedReply:
         run, scope, started = self._run, current_scope(), time.perf_counter()
         name = (run.model if question.chat is self._question.chat else run.open(question.chat)).name
         heard: Any = None
+        check_size(sum(len(each.text) for each in question.messages))
+        check_wanted()
         try:
             chat = _bound(question)
             with scope.gate.slot():
                 asked = (question.messages, inner_call())
-                for chunk in chat.stream(*asked) if streaming else [chat.invoke(*asked)]:
+
+                def chunks() -> Iterable[Any]:
+                    return chat.stream(*asked) if streaming else [chat.invoke(*asked)]
+
+                # A user's own model, and one in this process, have no limit unless one is given.
+                hosted = isinstance(run.options.model or default_model(), str) and name[:3] != "hf:"
+                seconds = run.options.timeout or SERVER_TIMEOUT
+                for chunk in within(seconds, chunks) if hosted else chunks():
                     scope.progress("writing")
                     heard = chunk if heard is None else heard + chunk
                     yield str(heard.text)

@@ -1,10 +1,11 @@
 """The steps that find the 23 persuasion techniques in a text, each with its quote."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, NotRequired
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError, field_validator
 from typing_extensions import TypedDict
 
 from ...models.form import Form, prose
@@ -47,6 +48,16 @@ class Quoted(BaseModel):
 
 class Quotes(BaseModel):
     findings: list[Quoted] = Field(json_schema_extra={"maxItems": _MOST_IN_A_PART})
+
+    @field_validator("findings", mode="before")
+    @classmethod
+    def _readable(cls, items: Any) -> Any:
+        """One bad item doesn't cost the others. Nothing but bad ones is no answer."""
+        kept: list[Quoted] = []
+        for item in items if isinstance(items, list) else ():
+            with suppress(ValidationError):
+                kept.append(Quoted.model_validate(item))
+        return kept or items
 
 
 class QuoteDict(TypedDict):

@@ -1,9 +1,11 @@
 """The sentence-transformers models: embedders, and the cross-encoder that reranks."""
 
+import json
 import re
 import threading
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -24,6 +26,7 @@ DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CROSS_ENCODER = "cross-encoder/stsb-roberta-base"
 HASHED = "hashed"
 _HASHED_WIDTH = 512
+_SAVED = "config_sentence_transformers.json"
 
 # Tokenizers can't be shared between threads, and a model should load only once.
 _one_at_a_time = threading.RLock()
@@ -33,9 +36,33 @@ def identity(embedder: str) -> str:
     """A key that changes when the embedder does, also when a local one is trained again."""
     folder = Path(embedder).expanduser()
     if embedder == HASHED or not folder.is_dir():
-        return digest(embedder)
+        return digest(embedder, *filter(None, prefixes(embedder)))
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return digest([(str(path.resolve()), path.stat().st_mtime_ns) for path in files])
+    stamps = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files]
+    return digest(stamps, *filter(None, prefixes(embedder)))
+
+
+@lru_cache(maxsize=16)
+def prefixes(embedder: str) -> tuple[str, str]:
+    """What a model such as E5 was saved to want before a query, and before a passage."""
+    if embedder in (HASHED, DEFAULT_EMBEDDER, MIDDLE_LAYERS, SYNTAX):
+        return "", ""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # A model that can't be had is reported when it is loaded.
+    with suppress(Exception):
+        path = Path(embedder).expanduser() / _SAVED
+        if not path.parent.is_dir():
+            cached = try_to_load_from_cache(embedder, "config.json")
+            here = isinstance(cached, str)
+            path = (
+                Path(cached).with_name(_SAVED) if here else Path(hf_hub_download(embedder, _SAVED))
+            )
+        saved = json.loads(path.read_bytes())
+        # sentence-transformers sends a default prompt itself.
+        prompts = {} if saved.get("default_prompt_name") else saved["prompts"]
+        return prompts.get("query", ""), prompts.get("document") or prompts.get("passage", "")
+    return "", ""
 
 
 def encode(texts: Sequence[str], embedder: str) -> Vectors:

@@ -16,7 +16,7 @@ import numpy as np
 from ...schemas.errors import StoreError
 from ...schemas.home import cache_folder
 from ..store import files
-from .embedders import Vectors, encode, identity
+from .embedders import Vectors, encode, identity, prefixes
 
 _CHUNK = 256
 _QUIET_SECONDS = 5
@@ -24,8 +24,12 @@ _QUIET_SECONDS = 5
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
-def embed(texts: Sequence[str], embedder: str) -> Vectors:
-    """One row of unit length for each text. Long jobs show progress on stderr, and resume."""
+def embed(texts: Sequence[str], embedder: str, *, passages: bool = False) -> Vectors:
+    """One row of unit length for each text. Long jobs show progress on stderr, and resume.
+
+    An example is compared with texts like itself, so only `passages` differ from a query.
+    """
+    texts = [prefixes(embedder)[passages] + text for text in texts]
     if not texts:
         return np.zeros((0, 0), dtype=np.float32)
     path = cache_folder("embeddings") / "v1" / identity(embedder) / "vectors.sqlite3"
@@ -46,7 +50,7 @@ def embed_query(text: str, embedder: str) -> Vectors:
 
 @lru_cache(maxsize=1024)
 def _query(text: str, embedder: str, identity: str) -> Vectors:
-    return encode([text], embedder)[0]
+    return encode([prefixes(embedder)[0] + text], embedder)[0]
 
 
 def _mending(path: Path, texts: Sequence[str], embedder: str) -> Vectors:

@@ -65,7 +65,8 @@ def _corpus(shelf: Shelf, embedder: str, version: str) -> Corpus:
 
     def vectors(ids: Sequence[str]) -> Vectors:
         places = ((shelf.by_version[v], int(at)) for v, at in (key.split(":") for key in ids))
-        return embed([entry.indexed(entry.passages[at]) for entry, at in places], embedder)
+        texts = [entry.indexed(entry.passages[at]) for entry, at in places]
+        return embed(texts, embedder, passages=True)
 
     return Corpus(groups, vectors, version)
 

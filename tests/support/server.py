@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,6 +13,8 @@ class Response:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+    # Seconds between its bytes.
+    pause: float = 0
 
 
 def completion(content, *, finish_reason="stop", logprobs=None, prompt_tokens=100, **message):
@@ -41,6 +44,7 @@ class FakeServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
+        self.models = None
         self.respond = lambda request: "ad_populum"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -55,12 +59,17 @@ class FakeServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        listed = self.server.models
+        self._send(Response({"data": listed}) if listed else fault(404))
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         response = self.server.respond(request)
-        if isinstance(response, str):
-            response = completion(response)
+        self._send(completion(response) if isinstance(response, str) else response)
+
+    def _send(self, response):
         body = response.body
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         headers = {"Content-Type": "application/json", "Content-Length": len(data)}
@@ -69,7 +78,11 @@ class _Handler(BaseHTTPRequestHandler):
             for name, value in (headers | response.headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(data)
+            for part in (
+                [data[at : at + 1] for at in range(len(data))] if response.pause else [data]
+            ):
+                self.wfile.write(part)
+                time.sleep(response.pause)
 
     def log_message(self, *arguments):
         pass
