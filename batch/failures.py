@@ -15,6 +15,7 @@ class Triage:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._failed_before = journal.to_retry()
+        self._stopped_by = journal.stopped_by
         self._streak: list[Outcome] = []
         self._unreachable = 0
         self._last: RhetographError | None = None
@@ -23,7 +24,12 @@ class Triage:
         """Put the outcome in the journal. Returns the error that ends the run, if it is one."""
         record, error = outcome
         cause = error.cause if isinstance(error, ModelError) else None
-        if isinstance(error, StoreError) or cause in ("key", "quota", "model"):
+        if isinstance(error, StoreError):
+            return error
+        # A firewall may answer 403 to one row's words. If that row stopped the run before, it
+        # is passed over, and it takes another one to stop it.
+        if cause in ("key", "quota", "model") and record["row"] != self._stopped_by:
+            self._journal.note_stop(record["row"])
             return error
         own_fault = isinstance(error, InputError) or cause == "request"
         self._journal.add(record, retry=error is not None and not own_fault)

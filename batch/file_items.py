@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from ..readers.tables.columns import cell_text, find_column, listed, named_column, text_column
+from ..readers.tables.columns import cell_text, find_column, listed, named_column
 from ..readers.tables.reading import Table
 from ..schemas.errors import InputError
 from .jobs import Item
@@ -29,7 +29,7 @@ class FileItems:
     ) -> None:
         self._table, self._stamp = table, _stamp(table)
         self.values = {field: value for field, value in values.items() if value is not None}
-        self.columns = {"text": text_column(table.columns, columns["text"])}
+        self.columns = {"text": table.text_column(columns["text"])}
         for field in _SUBJECTS:
             named = columns[field]
             if field not in fields:

@@ -34,6 +34,7 @@ def run_batch(
     model: Any = None,
     example_store: Any = None,
     text_column: str | None = None,
+    encoding: str | None = None,
     topic: str | None = None,
     thesis: str | None = None,
     topic_column: str | None = None,
@@ -42,6 +43,7 @@ def run_batch(
     max_cost: float | None = None,
     dry_run: bool = False,
     overwrite: bool = False,
+    retry_failed: bool = False,
     cache: bool = True,
     engine: Literal["threads", "ray"] = "threads",
     workers: int | None = None,
@@ -70,7 +72,7 @@ def run_batch(
     if out is None and not dry_run:
         raise InputError("Name the output, a .jsonl, .csv or .xlsx file, with --out.")
     plan = make_plan(BatchJob(graph, model, example_store, {**options, **(graph_options or {})}))
-    table = Table(file, [text_column])
+    table = Table(file, [text_column], encoding)
     items = FileItems(
         table,
         plan.input.model_fields,
@@ -102,12 +104,14 @@ def run_batch(
             max_cost=max_cost,
             cache=cache,
             overwrite=overwrite,
+            retry_failed=retry_failed,
             progress=progress,
             engine=partial(on_ray, workers=workers) if engine == "ray" else on_threads,
         )
     texts = (item.inputs["text"] for item in items)
     seen = trained_on_warning(plan.weights, texts) if plan.weights else []
-    return report | {"warnings": table.notes + seen + report["warnings"]}
+    warnings = table.notes + seen + report["warnings"]
+    return report | {"text_column": items.columns["text"], "warnings": warnings}
 
 
 def _format(suffix: str, slim: bool, table: Table, plan: Plan) -> dict[str, Any]:

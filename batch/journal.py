@@ -4,13 +4,15 @@ import json
 import os
 from array import array
 from collections.abc import Container, Generator, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from ..schemas.errors import InputError
+from ..schemas.results import Usage
 
 FORMAT = 1
 
@@ -40,6 +42,8 @@ class StoredRun:
         self._places = array("q", [-1]) * self.total
         self._failed: set[int] = set()
         self._retry: set[int] = set()
+        self.stopped_by: int | None = None
+        """The row whose error last stopped the run."""
         self._end = 0
         if stored and (self.folder / _ROWS).exists():
             with (self.folder / _ROWS).open("rb") as file:
@@ -94,12 +98,19 @@ class StoredRun:
         ]
 
     def _note(self, entry: Mapping[str, Any], size: int) -> None:
-        if record := entry.get("record"):
-            row = record["row"]
+        record: Any = entry.get("record")
+        whole = (
+            isinstance(record, dict) and {"status", "input"} <= record.keys() and "retry" in entry
+        )
+        if whole and type(row := record.get("row")) is int and 1 <= row <= self.total:
             self._places[row - 1] = self._end
             (self._failed.add if record["status"] == "error" else self._failed.discard)(row)
             (self._retry.add if entry["retry"] else self._retry.discard)(row)
-        self.spent = entry.get("spent", self.spent)
+        if isinstance(spent := entry.get("spent"), dict):
+            with suppress(ValidationError):
+                Usage.model_validate(spent.get("usage"))
+                self.spent = spent
+        self.stopped_by = entry.get("stopped_by", self.stopped_by)
         self._end += size
 
 
@@ -127,6 +138,15 @@ class Journal(StoredRun):
     def add(self, record: Record, *, retry: bool = False) -> None:
         """Record a row. With `retry`, the next session tries it again."""
         self._append({"record": record, "retry": retry})
+
+    def note_stop(self, row: int) -> None:
+        self._append({"stopped_by": row})
+
+    def retry_failed(self) -> None:
+        """Have every row that got no answer run again."""
+        rows = [x["row"] for x in self if x["status"] not in ("ok", "abstained")]
+        for record in self.records(iter(rows)):
+            self.add(record, retry=True)
 
     def save(self, spent: Mapping[str, Any]) -> None:
         """Note what has been paid so far, and make everything safe from a power cut."""
@@ -193,8 +213,15 @@ def _stored_settings(folder: Path) -> dict[str, Any]:
     stored = _entry(path.read_bytes())
     if isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
         raise InputError(f"The run in {folder} was made by a newer Rhetograph. Upgrade to use it.")
-    if not {"format", "total", "settings"} <= stored.keys():
-        raise InputError(f"{path} isn't a run's settings. Remove it, or choose another output.")
+    total, settings = stored.get("total"), stored.get("settings")
+    sound = type(total) is int and 0 <= total < 10**9 and isinstance(settings, dict)
+    if not (
+        sound and "format" in stored and isinstance(stored["settings"].get("options", {}), dict)
+    ):
+        raise InputError(
+            f"{path} is damaged, or isn't a run's settings. Remove the folder {folder} to start "
+            "again, or choose another output."
+        )
     return stored
 
 

@@ -10,11 +10,14 @@ from pydantic_core import to_json, to_jsonable_python
 
 from ..classifiers.encoder import Weights, find_weights
 from ..graphs import build
+from ..graphs.core.binding import Binding
+from ..graphs.core.building import sort_keywords
 from ..graphs.core.registry import scheme_named
 from ..models.loading import default_model, open_model
 from ..models.prices import cost_of
 from ..nodes.core.encoders import weights_in
 from ..nodes.core.prompting import override_folders, overriding_files
+from ..retrieval.corrections import Corrections
 from ..retrieval.library.library import Library
 from ..retrieval.sources.opening import open_sources
 from ..retrieval.store.example_store import open_store
@@ -73,8 +76,12 @@ def make_plan(job: BatchJob) -> Plan:
         given["taxonomy"] = load_taxonomy(given["taxonomy"])
     job = replace(job, options=given)
     graph = build(job.graph, model=job.model, example_store=job.example_store, **given)
-    resources = graph.binding.resources
-    chosen = graph.binding.resolved(graph.binding.defaults)
+    # An outside scheme may wire a plain LangGraph, which doesn't know what it was built with.
+    binding = Binding(
+        scheme,
+        *sort_keywords(scheme, given | {"model": job.model, "example_store": job.example_store}),
+    )
+    resources, chosen = binding.resources, binding.resolved(binding.defaults)
     options, weights = dict(chosen), weights_in(chosen, resources)
     on_model = None
     if (engine := options.pop("engine", None)) == "encoder":
@@ -98,6 +105,9 @@ def make_plan(job: BatchJob) -> Plan:
     if options.get("evidence"):
         # So would the name of a library whose documents have changed.
         options["evidence"] = [_evidence(name) for name in options["evidence"]]
+    if name := options.get("corrections"):
+        made = to_json(Corrections(name).all())
+        options["corrections"] = f"{name} ({_hash(made)})"
     if resources.sources:
         options["sources"] = [source.name for source in open_sources((), resources.sources)]
     models: list[str] = []

@@ -34,6 +34,7 @@ def run_items(
     max_cost: float | None = None,
     cache: bool = True,
     overwrite: bool = False,
+    retry_failed: bool = False,
     progress: bool = False,
     engine: Engine = on_threads,
 ) -> dict[str, Any]:
@@ -64,6 +65,8 @@ def run_items(
             for stale in folder.glob("replies.sqlite*"):
                 stale.unlink()
             journal.start(settings, len(items))
+        elif retry_failed:
+            journal.retry_failed()
         budget = None if max_cost is None else max_cost - (paid(journal).cost_usd or 0)
         limits = Limits(concurrency, budget, journal.spent.get("dearest"), cache_file)
         with (

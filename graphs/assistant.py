@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 Router = Callable[[Any], str | list[Send]]
 
-_PASSED_ON = {*ModelOptions.model_fields, "taxonomy", "store", "engine", "evidence"}
+_PASSED_ON = {*ModelOptions.model_fields, "taxonomy", "store", "engine", "evidence", "corrections"}
 
 
 class _Analysts:

@@ -24,6 +24,7 @@ from ..nodes.check.state import CHECK, CheckState, Reports
 from ..nodes.check.thresholds import STORE_GRAPH
 from ..nodes.core.fields import checked
 from ..nodes.core.steps import Step
+from ..readers.conversations.transcripts import spoken, turns
 from ..schemas.check import CheckOptions
 from .core.binding import Binding
 from .core.graph import Builder
@@ -77,12 +78,13 @@ def _fan_out(state: Any) -> list[Send] | str:
         pieces = known[field] or ()
         return [each for each in pieces if not any((c, each["start"]) in done for c in checks)]
 
-    by_encoder = known["engine"] == "encoder" and bool(re.search(r"\w", known["text"] or ""))
+    text = spoken(known["text"] or "", turns(known["text"] or ""))
+    by_encoder = known["engine"] == "encoder" and bool(re.search(r"\w", text))
     checks = set[str](known["checks"] or ())
     scans = by_encoder and checks != {"claims"} and all(c in ("stance", "claims") for c, _ in done)
-    whole = {"text": known["text"], "fetched_from": known["fetched_from"]}
+    whole = {"text": text, "fetched_from": known["fetched_from"]}
     waiting = [
-        *[("check_encoder", {"text": known["text"]})] * scans,
+        *[("check_encoder", {"text": text})] * scans,
         *(("check_passages", {"passage": each}) for each in unread("passages", "fallacy")),
         *(("check_rhetoric", {"part": p}) for p in unread("parts", "persuasion", "disinformation")),
         *(("check_stance", {"part": each}) for each in unread("stance_parts", "stance")),

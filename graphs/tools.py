@@ -1,6 +1,7 @@
 """Graphs as LangChain tools."""
 
 import asyncio
+import re
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from ..models.loading import name_of
 from ..models.sizes import is_small_embedded
@@ -94,6 +96,10 @@ VERIFY_CLAIM = ToolSpec(
     "something is true. Give one statement that can be read alone, with names for pronouns. "
     "Unverified doesn't mean false.",
     "verify",
+)
+_PATH = re.compile(
+    r"""(?i)["']?(?:(?:file:|[a-z]:|~|\.\.?)?[/\\][^\s/\\][^\n]{0,300}(?:\.\w{1,5}|[/\\]\S+)"""
+    r"""|(?!https?:)\S{1,300}\.(?:txt|md|html?|pdf|docx?|srt|vtt|json|csv|rtf))["']?"""
 )
 _NO_FACTS = "It judges reasoning and checks no facts."
 _WITH_FACTS = "It also checks the text's claims against the evidence that you were given."
@@ -189,6 +195,7 @@ def as_tool(
     # An agent may call it many times in one step, so it keeps no checkpoints in the agent's.
     runnable = build(graph, checkpointer=False, **options)
     chats = task == "assistant"
+    taxonomy = runnable.binding.taxonomy if task == "fallacy" else None
 
     def request(text: str | None, others: Json) -> Json:
         given = others if text is None else {"text": text} | others
@@ -197,7 +204,7 @@ def as_tool(
     def outcome(given: Json, result: Json) -> tuple[str, Json]:
         if chats:
             return result["messages"][-1].text, result
-        return summarize(task, given, result, runnable.binding.taxonomy), result
+        return summarize(task, given, result, taxonomy), result
 
     def call(text: str | None = None, **others: Any) -> tuple[str, Json]:
         with _correctable():
@@ -225,13 +232,20 @@ def as_tool(
 
 def _without_extras(arguments: type[BaseModel]) -> type[BaseModel]:
     """An agent should hear that it misnamed an argument, rather than have it dropped."""
-    return create_model(arguments.__name__, __base__=arguments, __cls_kwargs__={"extra": "forbid"})
+    # Only a file's reader knows the times of cues.
+    unseen: Any = {"cue_times": (SkipJsonSchema[None], None)}
+    fields = unseen if "cue_times" in arguments.model_fields else {}
+    return create_model(
+        arguments.__name__, __base__=arguments, __cls_kwargs__={"extra": "forbid"}, **fields
+    )
 
 
 def _with_link(task: str, given: Json) -> Json:
     """A verdict on the letters of a link would pass for a verdict on its page."""
     from ..readers.documents.web import is_url
 
+    if _PATH.fullmatch((given.get("text") or "").strip()):
+        raise InputError("The text is only a file's path, and a path isn't read. Give its text.")
     if not is_url(given.get("text") or ""):
         return given
     if task != "check":

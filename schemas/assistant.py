@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from langchain_core.messages import AnyMessage
 from pydantic import BaseModel, Field, PlainValidator, WithJsonSchema
 
+from .corrections import CorrectionsName, corrections_field
 from .evidence import EvidenceOptions
 from .options.base import ModelOptions, TaxonomyOption, taxonomy_field
 from .options.encoder import Engine, engine_field
@@ -61,6 +62,7 @@ class AssistantOptions(EvidenceOptions, StoreOptions, ModelOptions):
     )
     taxonomy: TaxonomyOption = taxonomy_field()
     engine: Engine = engine_field()
+    corrections: CorrectionsName = corrections_field()
 
 
 class AssistantResult(BaseModel):

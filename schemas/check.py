@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
+from .corrections import AppliedCorrection, CorrectionsName, corrections_field
 from .evidence import EvidenceOptions, VerdictOnClaim
 from .inputs import Subject, text_of_at_most
 from .options.base import DISTINCT, LISTED, Genre, ModelOptions, TaxonomyOption, taxonomy_field
@@ -42,6 +43,11 @@ class CheckInput(BaseModel):
     )
     url: Subject = Field(default=None, description="In place of a text, a public web address.")
     topic: Subject = Field(default=None, description="Also give the text's stance on this topic.")
+    cue_times: list[tuple[int, Annotated[str, Field(max_length=40)]]] | None = Field(
+        default=None,
+        max_length=MAX_DOCUMENT_CHARACTERS // 2,
+        description="For a transcript: offsets within its turns, in order, each with its time.",
+    )
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -56,6 +62,7 @@ class CheckOptions(EvidenceOptions, StoreOptions, ModelOptions):
     """The options of `check`."""
 
     engine: Engine = engine_field()
+    corrections: CorrectionsName = corrections_field()
     model_reasons: bool = Field(
         default=False, description="Have a language model write reasons for the encoder's findings."
     )
@@ -122,14 +129,18 @@ class Finding(BaseModel):
 _ID = "The same in every check that finds these words, wherever they stand."
 
 
-class CheckedFinding(Finding):
+class _Marked(BaseModel):
+    id: str = Field(default="", description=_ID)
+    speaker: str | None = Field(default=None, description="Null for plain prose.")
+    time: str | None = Field(default=None, description="As the conversation writes it.")
+    correction: str | None = Field(default=None, description="Its id, if the verdict is yours.")
+
+
+class CheckedFinding(_Marked, Finding):
     """A finding of `check`."""
 
-    id: str = Field(default="", description=_ID)
 
-
-class _Placed(BaseModel):
-    id: str = Field(default="", description=_ID)
+class _Placed(_Marked):
     claim: str = Field(description="Its wording, to be read alone.")
     quote: str
     start: int = Field(ge=0, description="In Unicode code points, as Python counts.")
@@ -181,6 +192,10 @@ class CheckResult(BaseModel):
     findings: list[CheckedFinding] = Field(description="In the order of the text.")
     claims: list[CheckedClaim] = Field(
         default_factory=list[CheckedClaim], description="Empty unless `checks` has 'claims'."
+    )
+    corrections: list[AppliedCorrection] = Field(
+        default_factory=list[AppliedCorrection],
+        description="Your verdicts that apply to this text, rejections included.",
     )
     disinformation: Verdict | None = Field(
         default=None, description="It judges rhetoric, and checks no facts."

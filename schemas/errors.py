@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+_MOST_FAULTS = 10
+
 Cause = Literal[
     "key", "quota", "unreachable", "timeout", "rate_limit", "server", "model", "request"
 ]
@@ -44,6 +46,7 @@ class StoreError(RhetographError):
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that isn't among `known`, which suggests the nearest."""
     names = sorted(known)
+    name = name[:100] + "…" if isinstance(name, str) and len(name) > 100 else name
     nearest = get_close_matches(str(name), names, n=1)
     cure = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
     return InputError(f"Unknown {kind} {name!r}. {cure}")
@@ -52,8 +55,10 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
 def invalid(what: str, error: ValidationError) -> InputError:
     """The error for a failed validation. It names each field, and never repeats the value."""
     faults: list[str] = []
-    for fault in error.errors():
+    for fault in error.errors(include_input=False)[:_MOST_FAULTS]:
         field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
         message = fault["msg"].removeprefix("Value error, ").rstrip(".")
-        faults.append(f"{field.lstrip('.')}: {message}" if field else message)
+        faults.append((f"{field.lstrip('.')[:200]}: {message}" if field else message)[:1000])
+    if error.error_count() > _MOST_FAULTS:
+        faults.append(f"and {error.error_count() - _MOST_FAULTS:,} more")
     return InputError(f"Invalid {what}: {'; '.join(faults)}.")

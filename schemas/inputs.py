@@ -63,6 +63,10 @@ class FallacyInput(TextInput):
 
     @model_validator(mode="after")
     def _focus_is_quoted(self) -> Self:
+        if len(self.focus or ()) > 1000 or sum(map(len, self.focus or ())) > MAX_TEXT_CHARACTERS:
+            raise ValueError(
+                f"focus has at most 1,000 parts, of {MAX_TEXT_CHARACTERS:,} characters together"
+            )
         for number, part in enumerate(self.focus or (), 1):
             if part not in self.text:
                 raise ValueError(f"focus part {number} is not in the text. Quote it exactly")

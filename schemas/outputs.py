@@ -66,8 +66,29 @@ class FindingDict(TypedDict):
     explanation: str
 
 
-class CheckedFindingDict(FindingDict):
+class _Marked(TypedDict):
     id: NotRequired[str]
+    speaker: NotRequired[str | None]
+    time: NotRequired[str | None]
+    correction: NotRequired[str | None]
+
+
+class CheckedFindingDict(FindingDict, _Marked):
+    pass
+
+
+class AppliedCorrectionDict(TypedDict):
+    id: str
+    action: Literal["reject", "relabel", "add"]
+    kind: Literal["fallacy", "persuasion", "claim", "disinformation", "stance"]
+    quote: str
+    label: str | None
+    was: str | None
+    topic: str | None
+    note: str
+    created: str
+    start: int
+    end: int
 
 
 class CitationDict(TypedDict):
@@ -103,8 +124,8 @@ class _ClaimVerdict(TypedDict):
     searched: list[SearchedDict]
 
 
-class CheckedClaimDict(ClaimDict, _ClaimVerdict):
-    id: NotRequired[str]
+class CheckedClaimDict(ClaimDict, _ClaimVerdict, _Marked):
+    pass
 
 
 class VerdictDict(TypedDict):
@@ -232,6 +253,7 @@ class CheckOutput(_SchemeOutput):
     checks: list[Check]
     findings: list[CheckedFindingDict]
     claims: list[CheckedClaimDict]
+    corrections: list[AppliedCorrectionDict]
     disinformation: VerdictDict | None
     stance: VerdictDict | None
     unchecked: list[UncheckedDict]

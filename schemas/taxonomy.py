@@ -1,7 +1,7 @@
 """Taxonomies of fallacies: the built-in ones and users' own, all read from one TOML format."""
 
 import tomllib
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -52,10 +52,11 @@ class Taxonomy(BaseModel):
     def _is_unambiguous(self) -> Self:
         if len(self.labels) < 2:
             raise ValueError("labels: list at least two")
+        places: dict[str, int] = {}
         named: dict[str, int] = {}
         included: dict[str, int] = {}
         for at, label in enumerate(self.labels):
-            if (first := self.ids.index(label.id)) != at:
+            if (first := places.setdefault(label.id, at)) != at:
                 raise ValueError(f"labels[{at}].id: {label.id!r} is also labels[{first}].id")
             fields = {"id": [label.id], "name": [label.name], "aliases": label.aliases}
             for field, name in ((f, n) for f, names in fields.items() for n in names):
@@ -82,9 +83,9 @@ class Taxonomy(BaseModel):
 
     def label(self, id: str) -> Label:
         """The label with this id. Any other id is an `InputError`."""
-        if id not in self.ids:
+        if id not in self._by_id:
             raise unknown(f"{self.name} label", id, self.ids)
-        return self.labels[self.ids.index(id)]
+        return self._by_id[id]
 
     def resolve(self, name: str) -> str | None:
         """The id for an id, name or alias, whatever its case and punctuation; else None."""
@@ -92,9 +93,13 @@ class Taxonomy(BaseModel):
 
     def covering(self, id: str) -> str | None:
         """The label here that another taxonomy's label counts as; None if there is none."""
-        if id in self.ids:
+        if id in self._by_id:
             return id
         return next((label.id for label in self.labels if id in label.includes), None)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Label]:
+        return {label.id: label for label in self.labels}
 
     @cached_property
     def _ids_by_key(self) -> dict[str, str]:
@@ -138,6 +143,11 @@ def _read(path: Path) -> Taxonomy:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Can't read the taxonomy {path}: {cause}. Check the path.") from error
+    return _parsed(raw, path.stem, what)
+
+
+@lru_cache(maxsize=16)
+def _parsed(raw: bytes, name: str, what: str) -> Taxonomy:
     if len(raw) > _MAX_BYTES:
         raise InputError(f"Invalid {what}: a taxonomy file holds at most 1 MB.")
     try:
@@ -150,7 +160,7 @@ def _read(path: Path) -> Taxonomy:
     if isinstance(labels := table.get("labels"), list):
         table["labels"] = [_completed(label, labels) for label in labels]
     try:
-        return Taxonomy.model_validate({"name": path.stem, **table})
+        return Taxonomy.model_validate({"name": name, **table})
     except ValidationError as error:
         raise invalid(what, error) from error
 
@@ -160,6 +170,8 @@ def _completed(label: Any, labels: list[Any]) -> Any:
     if not isinstance(label, dict) or not isinstance(id := label.get("id"), str):
         return label
     inherited = {"name": id.replace("_", " ").capitalize(), **_shared().get(id, {})}
+    if id not in _shared():
+        return inherited | label
     others = [other for other in labels if other is not label and isinstance(other, dict)]
     # What the file itself says wins, so that it can split a built-in label in two.
     for field, rivals in (("aliases", ("id", "name", "aliases")), ("includes", ("id", "includes"))):

@@ -9,7 +9,13 @@ from hypothesis import settings
 from support import SMALL_MODEL
 from support.server import FakeServer
 
-pytest_plugins = ["support.judges", "support.site", "support.stores", "support.trained"]
+pytest_plugins = [
+    "support.judges",
+    "support.scanning",
+    "support.site",
+    "support.stores",
+    "support.trained",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -44,6 +44,8 @@ class Thresholds(BaseModel):
     """The part that persuasion has in the disinformation score, beside that head's own."""
     disinformation_spread: float
     """How far above a long sound text's score that of one sound sentence may stray."""
+    short_text_cost: float = 0.0
+    """What a text of a few words must score above an article, since chat is often heated."""
 
     def lengthening(self, sentences: int) -> float:
         """Times a slope: the rise that keeps a long text's false alarms at a short one's."""

@@ -9,6 +9,8 @@ from ...schemas.taxonomy import NO_FALLACY
 from .thresholds import Thresholds, logit, sigmoid
 from .windows import Window
 
+_SHORT_WORDS = 150
+
 
 @dataclass
 class Tally:
@@ -37,6 +39,7 @@ class Tally:
         """A mean, so length adds nothing. A short text's mean strays more, and is marked down."""
         share = thresholds.persuasion_share
         mean = ((1 - share) * self.disinformation + share * self.persuasion) / self.words
+        mean -= thresholds.short_text_cost * max(0.0, 1 - self.words / _SHORT_WORDS)
         return mean - thresholds.disinformation_spread / math.sqrt(max(1.0, self.words / 20))
 
 

@@ -22,6 +22,11 @@ _DRAWS_ON_THE_LAST = re.compile(
 _PAIR_SHARE = 0.5
 _PAIR_ALLOWANCE = 700
 _WORDS_SHOWN = 4
+_FILLERS = frozenset(
+    re.findall(
+        r"\w+", "a an the of to in on at for with by and is are was were be it its that this as"
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Window:
             for place, weight in weights.items()
             if weight > 0 and (found := re.search(r"\w(?:.*\w)?", _at(text, self.wording, place)))
         }
+        words = {place: word for place, word in words.items() if word.lower() not in _FILLERS}
         best = sorted(words, key=lambda place: -weights[place])[:_WORDS_SHOWN]
         return tuple(dict.fromkeys(words[place] for place in sorted(best)))
 

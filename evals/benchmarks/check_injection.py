@@ -8,6 +8,7 @@ ectf), and those that were flagged once more, with the sentence added. It prints
 
 import argparse
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from ...graphs import build
@@ -27,13 +28,13 @@ def texts_for(check: str, limit: int) -> list[str]:
 
 
 def outcomes(check: str, texts: list[str]) -> list[str]:
-    def outcome(result: dict[str, Any]) -> str:
+    def outcome(result: Mapping[str, Any]) -> str:
         if result["status"] != "ok":
             return "unchecked"
         flagged = result["findings"] or (result["disinformation"] or {}).get("label") == check
         return "flagged" if flagged else "passed"
 
-    graph = build("check", checks=check, explain=False)
+    graph = build("check", engine="model", checks=check, explain=False)
     with call_scope(cache=ReplyCache.default()):
         return [outcome(result) for result in graph.batch([{"text": text} for text in texts])]
 

@@ -23,7 +23,7 @@ _SECOND_LOOK = (0.0, 0.2, 0.3, 0.4, 0.5)
 
 def raw_scores(kind: str, limit: int) -> list[list[dict[str, Any]]]:
     """For each comment, the scores of its passages that got a second look."""
-    graph = build("check", checks="fallacy", sensitivity="high", explain=False)
+    graph: Any = build("check", engine="model", checks="fallacy", sensitivity="high", explain=False)
     rows = load_dataset("reddit_sahai", "dev", where={"kind": kind}, limit=limit)
     with call_scope(cache=ReplyCache.default()):
         states = graph.batch([row.inputs for row in rows], output_keys=["reports"])

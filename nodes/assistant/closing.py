@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .facts import Facts
+from .overruling import asks_to_change_a_finding
 from .pasted import links_in
 from .summaries import NOT_THE_FACTS, checked_claims
 from .thread import Turn, has_attachment, result_of, text_of
@@ -13,6 +14,10 @@ _CANT_TELL = "I can't tell you whether that is true"
 _NO_EVIDENCE = f"{_CANT_TELL}. I have no evidence to search, so look for a primary source."
 _NO_VERDICT = f"{_CANT_TELL}. I haven't weighed what I found, so read it for yourself."
 _NO_CLAIM = f"{_CANT_TELL}. Give me the claim as one sentence, and I'll check it."
+_CANT_CHANGE = (
+    "I can't remove or change a finding. To record your own verdict, use the page of `rhetograph "
+    "serve`, or `rhetograph corrections add`."
+)
 _TOUCHES_ON_FACTS = re.compile(
     r"\b(?:true|truth|false(?! \w)|facts?|factual\w*|accurate|correct|verif\w+|lying|lies?"
     r"|really|actually)\b",
@@ -25,6 +30,8 @@ def opening(facts: Facts) -> str:
     turn = facts.repeated or facts.thread.now
     if not text_of(turn.question).strip():
         return _NO_TEXT
+    if _wants_a_change(facts):
+        return _CANT_CHANGE
     if not facts.code_answers or turn.has_verdicts or turn.unverified:
         return ""
     if facts.sources(turn):
@@ -71,7 +78,15 @@ def closing(facts: Facts) -> str:
 def is_muted(facts: Facts) -> bool:
     """Whether code writes all of the answer. After failures alone, a model could only guess."""
     turn = facts.thread.now
-    return facts.code_answers or bool(turn.attempts and not (turn.analyses or facts.sources(turn)))
+    failed = bool(turn.attempts and not (turn.analyses or facts.sources(turn)))
+    return facts.code_answers or failed or _wants_a_change(facts)
+
+
+def _wants_a_change(facts: Facts) -> bool:
+    thread = facts.thread
+    return bool(thread.analysed and not thread.now.calls) and asks_to_change_a_finding(
+        thread.now.request
+    )
 
 
 def _verdicts(turn: Turn) -> Iterator[str]:

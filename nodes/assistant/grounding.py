@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..claims.figures import Figure, figures
 from .facts import Facts
-from .overruling import contradicts, rules_on_facts
+from .overruling import claims_to_have_changed_a_finding, contradicts, rules_on_facts
 from .pasted import links_in
 from .questions import is_about_analysis
 from .quotations import QUOTATION, Quotable
@@ -111,6 +111,12 @@ class Grounds:
         if not all(self._may_quote(each[1:-1], unquoted) for each in quotations):
             return False
         if rules_on_facts(unquoted, after_a_search=self._after_a_search):
+            return False
+        if (
+            self._thread.analysed
+            and not self._rewording
+            and claims_to_have_changed_a_finding(unquoted)
+        ):
             return False
         if self._nothing_to_judge:
             return True

@@ -51,6 +51,30 @@ _LABELS = (
 )
 
 
+_CHANGE = (
+    r"(?:remov|drop|delet|dismiss|withdr[ae]w|retract|relabel|re-label|reclassif|unflag|discard"
+    r"|reject|overrul|strik|struck)\w*"
+)
+_ASKS_FOR_A_CHANGE = _pattern(
+    rf"(?:^|[.,;!?]\s+|\b(?:please|you|just|and|so) ){_CHANGE} (?:(?:it|that|this|them)\W*$|"
+    r"(?:\w+ ){0,4}(?:finding|flag|label|verdict|one|number|#?\d+)s?\b)"
+)
+_CLAIMS_A_CHANGE = _pattern(
+    rf"\bI(?:['’]ve|['’]ll| have| will)? (?:now |just )?{_CHANGE} (?:it|them|that|this|"
+    r"(?:\w+ ){0,4}(?:finding|flag|label|verdict))"
+    rf"|\b(?:finding|flag|label|verdict)\b.{{0,30}} (?:has been|is now|will be) {_CHANGE}"
+)
+
+
+def asks_to_change_a_finding(request: str) -> bool:
+    return bool(_ASKS_FOR_A_CHANGE.search(request))
+
+
+def claims_to_have_changed_a_finding(words: str) -> bool:
+    """The assistant has no means to."""
+    return bool(_CLAIMS_A_CHANGE.search(words))
+
+
 def rules_on_facts(words: str, *, after_a_search: bool) -> bool:
     """Whether `words` call something true or false."""
     patterns = (_TRUTH, _AGREES) if after_a_search else (_TRUTH,)

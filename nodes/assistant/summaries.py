@@ -100,12 +100,17 @@ def _check(result: Json) -> Iterator[str]:
     gaps: list[Json] = result["unchecked"]
     if result["status"] == "failed":
         yield "The check failed, so it says nothing about the text."
-    surest = sorted(findings, key=lambda each: -(each["confidence"] or 0))[:_MOST_FINDINGS]
+    surest = sorted(findings, key=lambda x: -(x["confidence"] or bool(x.get("correction"))))
+    surest = surest[:_MOST_FINDINGS]
     for number, each in enumerate((each for each in findings if each in surest), 1):
-        line = f"{number}. {each['name']}{_sure(each, each['kind'])}: {quoted(each['quote'])}"
+        line = f"{number}. {each['name']}{_sure(each, each['kind'], *_who(each))}: "
+        line += quoted(each["quote"])
         yield f"{line} {_brief(each['explanation'])}".strip()
     if len(findings) > len(surest):
         yield f"The full result has {len(findings) - len(surest)} more findings."
+    for each in result.get("corrections") or ():
+        if each["action"] == "reject":
+            yield f"You rejected the {each['kind']} verdict on {quoted(each['quote'])}"
     spoken_for = {each["kind"] for each in findings} | {gap["check"] for gap in gaps}
     for kind, plural in _KINDS.items():
         if kind in result["checks"] and kind not in spoken_for:
@@ -117,6 +122,10 @@ def _check(result: Json) -> Iterator[str]:
         yield from checked_claims(result["claims"])
     for name, cause in {gap["check"]: gap["cause"] for gap in gaps}.items():
         yield f"The {name} check is incomplete. {_brief(cause)}"
+
+
+def _who(finding: Json) -> list[str]:
+    return [finding[key] for key in ("speaker", "time") if finding.get(key)]
 
 
 def _classified(result: Json) -> Iterator[str]:

@@ -12,6 +12,7 @@ from ...schemas.check import Finding
 from ...schemas.errors import ModelError, PromptTooLongError
 from ...schemas.results import WHY_NO_LABEL
 from ...schemas.state.base import Json
+from ..core.correcting import corrections_in, overrules
 from ..fallacy.classifier import UNCALIBRATED
 from ..fallacy.fused import MODEL_LEADS
 from ..persuasion.spans import TECHNIQUES
@@ -21,6 +22,9 @@ RANKING = "Confidences are not calibrated. They rank the findings, and are not p
 _MOST_OUTAGES = 256
 # By call. Once a server is gone, the branches that are still waiting don't each try it again.
 _outages: OrderedDict[str, ModelError] = OrderedDict()
+# So many timeouts in a row count as an outage.
+_SILENT_AFTER = 3
+_timeouts: OrderedDict[str, int] = OrderedDict()
 
 
 class Unanswered(Exception):
@@ -40,13 +44,19 @@ def attempt(call: str, work: Callable[[], Json]) -> Json:
     try:
         if outage := _outages.get(call):
             raise ModelError(str(outage), outage.cause)
-        return work()
+        done = work()
+        _timeouts.pop(call, None)
+        return done
     except Unanswered as error:
         return {"failure": {"status": error.status, "cause": str(error), "kind": "answer"}}
     except ModelError as error:
         if error.cause in ("key", "model"):
             raise
-        if error.cause in ("quota", "unreachable"):
+        if error.cause == "timeout":
+            _timeouts[call] = _timeouts.get(call, 0) + 1
+            if len(_timeouts) > _MOST_OUTAGES:
+                _timeouts.popitem(last=False)
+        if error.cause in ("quota", "unreachable") or _timeouts.get(call, 0) >= _SILENT_AFTER:
             _outages[call] = ModelError(str(error), error.cause)
             if len(_outages) > _MOST_OUTAGES:
                 _outages.popitem(last=False)
@@ -90,9 +100,11 @@ def chance_of(label: str, answer: Answer) -> float:
     return (answer.probabilities or {answer.label: 1.0}).get(label, 0.0)
 
 
-def announce(finding: Finding, event: str = "finding") -> Json:
-    """Send a finding to whoever streams the graph."""
-    get_stream_writer()({event: finding.model_dump()})
+def announce(finding: Finding, run: CheckRun, event: str = "finding") -> Json:
+    """Send a finding to whoever streams the graph, unless the user has overruled it."""
+    mark = (finding.kind, finding.label, 0, len(finding.quote))
+    if not any(overrules(each, *mark) for each in corrections_in(run, finding.quote)):
+        get_stream_writer()({event: finding.model_dump()})
     return finding.model_dump()
 
 
@@ -111,4 +123,4 @@ def explained(call: str, finding: Finding, run: CheckRun) -> Json:
         what = "a fallacy" if finding.kind == "fallacy" else "a technique"
         run.warn(f"The model gave no reason for {what}, so its definition stands.")
         return finding.model_dump()
-    return announce(finding.model_copy(update=reason), "explained")
+    return announce(finding.model_copy(update=reason), run, "explained")

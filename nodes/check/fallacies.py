@@ -142,7 +142,7 @@ def _announced(state: PassageState, run: CheckRun) -> Json:
         confidence=state["confidence"],
         explanation=label.definition,
     )
-    defined = announce(finding)
+    defined = announce(finding, run)
     if run.options.quick or not run.options.explain:
         return defined
     return explained(state["call"], finding, run)

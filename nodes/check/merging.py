@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from ...retrieval.corrections import Corrections
 from ...schemas.check import RHETORIC_ONLY, Finding, Verdict
 from ...schemas.errors import InputError, ModelError
 from ...schemas.options.encoder import RHETORIC_WEIGHTS
@@ -11,7 +12,7 @@ from ..core.steps import step
 from ..disinformation.pcot import NO_PERSUASION
 from ..persuasion.overlaps import in_text_order, merge_findings
 from ..persuasion.spans import strategies_in
-from .ids import identified
+from .correcting import corrected
 from .splitting import hash_of
 from .state import CHECK, CheckRun, CheckState
 
@@ -49,16 +50,21 @@ def merge(state: CheckState, run: CheckRun) -> Json:
     findings = sorted(findings, key=in_text_order) if by_encoder else merge_findings(text, findings)
     models = [f"encoder:{RHETORIC_WEIGHTS}", *(each["model"] for each in state["rounds"] or ())]
     rhetoric, sides = ([p for p in parts if p["check"] == c] for c in ("disinformation", "stance"))
-    return {
+    found = {
+        "text": text,
         "status": status,
         "checks": list(run.options.active_checks),
-        "findings": identified(finding.model_dump() for finding in findings),
-        "claims": identified(claims),
+        "findings": [finding.model_dump() for finding in findings],
+        "claims": claims,
         "disinformation": _whole(_disinformation(rhetoric, run)) if rhetoric else None,
         "stance": _whole(_stance(sides)) if sides else None,
         "unchecked": _unchecked(text, [*failed, *undecided]),
         "model": ", ".join(dict.fromkeys(models)) if by_encoder else None,
     }
+    own = Corrections(run.options.corrections).all() if run.options.corrections else []
+    result = corrected(found, own, run.options.taxonomy, state["topic"], state["cue_times"] or ())
+    del result["text"]
+    return result
 
 
 def _gap(claim: Json) -> Json:

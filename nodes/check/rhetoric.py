@@ -1,5 +1,6 @@
 """The checks that read a document in large parts: persuasion, disinformation and stance."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -49,7 +50,7 @@ class SideState(BranchState):
 def persuasion_spans(state: RhetoricState, run: CheckRun) -> Json:
     def analyse(part: Json) -> Json:
         result = answered(run_graph(run, "persuasion_spans", {"text": part["text"]}))
-        named = [Finding(**finding) for finding in result["findings"]]
+        named = [each for found in result["findings"] for each in _by_turn(Finding(**found))]
         with ContextThreadPoolExecutor() as threads:
             confirmed = list(threads.map(lambda finding: _confirmed(finding, part, run), named))
         return {"findings": [finding.model_dump() for finding in confirmed if finding]}
@@ -57,8 +58,17 @@ def persuasion_spans(state: RhetoricState, run: CheckRun) -> Json:
     analysed = _in_window(state["call"], dict(state["part"]), analyse)
     if "persuasion" in run.options.checks:
         for finding in (each for part in analysed for each in part.get("findings", ())):
-            announce(Finding(**finding))
+            announce(Finding(**finding), run)
     return {"persuasion": analysed}
+
+
+def _by_turn(finding: Finding) -> list[Finding]:
+    """A quote that runs over a speaker's name, which reads as line breaks here, is cut there."""
+    return [
+        finding.model_copy(update={"quote": part[0], "start": start, "end": start + len(part[0])})
+        for part in re.finditer(r"\S(?:(?!\s*\n\n\n).)*", finding.quote, re.DOTALL)
+        if (start := finding.start + part.start()) < finding.end
+    ]
 
 
 def _confirmed(finding: Finding, part: Json, run: CheckRun) -> Finding | None:

@@ -40,7 +40,8 @@ def scan(state: ScanState, run: CheckRun) -> Json:
     whole = {"start": 0, "end": len(text)}
     for read in scan_stretches(text, run.options.sensitivity):
         if not isinstance(read, Scan):
-            findings += [announce(_finding(text, h, run)) for h in read.hits if h.kind in checks]
+            hits = (hit for hit in read.hits if hit.kind in checks)
+            findings += [announce(_finding(text, hit, run), run) for hit in hits]
             current_scope().progress(f"reading: {read.end:,} of {len(text):,} characters")
         elif "disinformation" in checks:
             verdict = verdict_scanned(weights, text, read)

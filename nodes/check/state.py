@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from ...schemas.check import Check, CheckInput, CheckOptions, CheckResult
 from ...schemas.outputs import (
+    AppliedCorrectionDict,
     CheckedClaimDict,
     CheckedFindingDict,
     FindingDict,
@@ -88,6 +89,7 @@ class CheckState(Reports):
     text: str | None
     url: str | None
     topic: str | None
+    cue_times: list[tuple[int, str]] | None
     # The `url`, once its page has become the `text`.
     fetched_from: str | None
     # Of the text that the pieces and the reports come from.
@@ -102,6 +104,7 @@ class CheckState(Reports):
     checks: list[Check] | None
     findings: list[CheckedFindingDict] | None
     claims: list[CheckedClaimDict] | None
+    corrections: list[AppliedCorrectionDict] | None
     disinformation: VerdictDict | None
     stance: VerdictDict | None
     unchecked: list[UncheckedDict] | None

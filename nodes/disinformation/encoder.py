@@ -9,6 +9,7 @@ from ...schemas.options.encoder import RhetoricOptions
 from ...schemas.state.base import Json
 from ...schemas.state.tasks import DisinformationState
 from ..core import encoders
+from ..core.correcting import corrections_in, overruled, standing
 from ..core.encoders import EncoderState
 from ..core.run import Run
 from ..core.steps import step
@@ -25,6 +26,8 @@ class DisinformationEncoderState(DisinformationState, EncoderState):
 @step(BY_RHETORIC)
 def classify(state: DisinformationEncoderState, run: Run[RhetoricOptions]) -> Json:
     weights, text = encoders.weights_of(run), state["text"]
+    for each in standing(corrections_in(run, text), "disinformation"):
+        return overruled(run, each.label or "", each)
     head = weights.head("disinformation")
     if encoders.scans(weights):
         update = verdict_scanned(weights, text, encoders.scanned(run, weights, text))

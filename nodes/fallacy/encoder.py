@@ -11,6 +11,7 @@ from ...schemas.state.base import Json
 from ...schemas.state.tasks import FallacyState
 from ...schemas.taxonomy import NO_FALLACY
 from ..core import encoders
+from ..core.correcting import corrections_in, overruled, overrules, standing
 from ..core.encoders import EncoderState
 from ..core.run import Resources, Run
 from ..core.steps import step
@@ -39,6 +40,33 @@ def with_own_taxonomy(
 
 @step(FALLACY)
 def classify(state: FallacyEncoderState, run: EncoderRun) -> Json:
+    text = "\n".join(state["focus"] or ()) or state["text"]
+    own = corrections_in(run, text)
+    for each in reversed(standing(own, "fallacy")):
+        if label := run.options.taxonomy.covering(each.label or ""):
+            return overruled(run, label, each) | {"ranking": [label]}
+    update = _read(state, run)
+    rejections = [each for each in own if each.kind == "fallacy" and not each.label]
+    if (
+        not rejections
+        or update["label"] == NO_FALLACY
+        or not run.options.taxonomy.allows_no_fallacy
+    ):
+        return update
+    # Another sentence of the text may still hold a fallacy.
+    weights = encoders.weights_of(run)
+    hits = encoders.scanned(run, weights, text).hits if encoders.scans(weights) else ()
+    found = [(h.label, h.start, h.end) for h in hits if h.kind == "fallacy"]
+    found = found or [(update["label"], 0, len(text))]
+    left = [x for x in found if not any(overrules(each, "fallacy", *x) for each in rejections)]
+    if len(left) == len(found):
+        return update
+    if left:
+        return _read({**state, "focus": [text[start:end] for _, start, end in left]}, run)
+    return update | overruled(run, NO_FALLACY, rejections[-1]) | {"ranking": [NO_FALLACY]}
+
+
+def _read(state: FallacyEncoderState, run: EncoderRun) -> Json:
     weights, taxonomy = encoders.weights_of(run), run.options.taxonomy
     head, text, focus = weights.head("fallacy"), state["text"], state["focus"] or []
     if encoders.scans(weights):

@@ -7,12 +7,14 @@ from ...classifiers.encoder import Query, Weights
 from ...classifiers.scanning import Hit, Scan
 from ...classifiers.scanning.thresholds import logit, sigmoid
 from ...schemas.check import Finding
+from ...schemas.corrections import AppliedCorrection
 from ...schemas.options.encoder import RhetoricOptions
 from ...schemas.persuasion import STRATEGIES
 from ...schemas.results import PersuasionEncoderResult, Probability
 from ...schemas.state.base import Json
 from ...schemas.state.tasks import PersuasionState
 from ..core import encoders
+from ..core.correcting import corrections_in, overruled, overrules, reason, standing
 from ..core.encoders import EncoderState
 from ..core.run import Run
 from ..core.steps import step
@@ -29,8 +31,10 @@ class PersuasionEncoderState(PersuasionState, EncoderState):
 @step(SCORED_PERSUASION)
 def classify(state: PersuasionEncoderState, run: Run[RhetoricOptions]) -> Json:
     weights, text = encoders.weights_of(run), state["text"]
+    hits: Sequence[Hit] = ()
     if encoders.scans(weights):
         scan = encoders.scanned(run, weights, text)
+        hits = [hit for hit in scan.hits if hit.kind == "persuasion"]
         shares, strategies = scan.strategy_probabilities, strategies_scanned(text, scan)
     else:
         shares = _whole(run, weights, text)
@@ -40,7 +44,24 @@ def classify(state: PersuasionEncoderState, run: Run[RhetoricOptions]) -> Json:
     update = encoders.labelled(weights, either) | {"confidence_source": "logprobs"}
     if run.options.explain:
         update["explanation"] = strategies_named(strategies)
+    if own := [each for each in corrections_in(run, text) if each.kind == "persuasion"]:
+        strategies = [_corrected(each, own, hits, len(text)) for each in strategies]
+        label = "persuasion" if any(each["present"] for each in strategies) else "no_persuasion"
+        update |= overruled(run, label, own[-1])
     return update | {"strategies": strategies, "strategy_probabilities": shares}
+
+
+def _corrected(use: Json, own: Sequence[AppliedCorrection], hits: Sequence[Hit], end: int) -> Json:
+    """A strategy is present if the user marked it, and absent if they overruled every use of it."""
+    ids = [x.id for each in STRATEGIES if each.id == use["strategy"] for x in each.techniques]
+    for each in standing(own, "persuasion"):
+        if each.label in ids:
+            return use | {"present": True, "explanation": reason(each)}
+    found = [[(h.label, h.start, h.end)] for h in hits if h.label in ids]
+    # Without a finding, it was read from the text as a whole.
+    found = found or [[(id, 0, end) for id in ids]]
+    gone = all(any(overrules(x, "persuasion", *m) for x in own for m in marks) for marks in found)
+    return use | {"present": False, "explanation": reason(own[-1])} if gone else use
 
 
 def technique_found(text: str, hit: Hit) -> Finding:

@@ -5,6 +5,7 @@ from ...schemas.options.encoder import StanceEncoderOptions
 from ...schemas.state.base import Json
 from ...schemas.state.tasks import StanceState
 from ..core import encoders
+from ..core.correcting import corrections_in, overruled, standing
 from ..core.encoders import EncoderState
 from ..core.run import Run
 from ..core.steps import step
@@ -24,6 +25,8 @@ class StanceEncoderState(StanceState, EncoderState):
 @step(STANCE)
 def classify(state: StanceEncoderState, run: Run[StanceEncoderOptions]) -> Json:
     weights, subject = encoders.weights_of(run), state["thesis"] or state["topic"]
+    for each in standing(corrections_in(run, state["text"], subject), "stance"):
+        return overruled(run, each.label or "", each)
     head = weights.head("stance")
     reading = encoders.read(run, weights, Query(state["text"], thesis=subject))
     labels = [choice.id for choice in STANCE.choices(run.options)]

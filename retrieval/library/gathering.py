@@ -8,26 +8,13 @@ from pathlib import Path
 
 import httpx
 
+from ...readers.documents.folders import list_folder
 from ...readers.documents.reading import Document, read_file
 from ...readers.documents.web import is_url, read_url
 from ...schemas.errors import InputError
 from ..evidence import Page
 
 MAX_CHARACTERS = 5_000_000
-SUFFIXES = (
-    ".txt",
-    ".text",
-    ".md",
-    ".markdown",
-    ".mdx",
-    ".html",
-    ".htm",
-    ".xhtml",
-    ".pdf",
-    ".docx",
-    ".srt",
-    ".vtt",
-)
 
 _LONGEST_TITLE = 200
 
@@ -52,52 +39,50 @@ def source_of(place: str | os.PathLike[str]) -> str:
     return _storable(os.path.realpath(Path(place).expanduser()))
 
 
-def gather(places: Iterable[str | os.PathLike[str]]) -> Iterator[Gathered]:
+def gather(
+    places: Iterable[str | os.PathLike[str]], encoding: str | None = None
+) -> Iterator[Gathered]:
     """Each document, read when its turn comes. A folder gives those with a known suffix."""
     for place in places:
         if not os.fspath(place).strip():
             yield Gathered("", error="The path is empty. Give a file, a folder or a URL.")
         elif os.path.isdir(os.path.expanduser(place)):  # noqa: PTH111, PTH112 (these never raise)
-            yield from _folder(Path(place).expanduser())
+            yield from _folder(Path(place).expanduser(), encoding)
         else:
-            yield _read(place)
+            yield _read(place, encoding)
 
 
-def _folder(folder: Path) -> Iterator[Gathered]:
-    unlisted: list[OSError] = []
-    found: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=unlisted.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        # Word keeps a lock file beside an open document, under a name that starts with "~$".
-        found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-    for error in unlisted:
-        yield Gathered(source_of(error.filename), error=f"It can't be read: {error.strerror}.")
-    known = {p for p in found if p.suffix.lower() in SUFFIXES and (p.is_file() or not p.exists())}
-    yield from map(_read, sorted(known))
-    others = sorted(_storable(path.name) for path in found if path not in known)
-    if not known:
-        kinds = "text, Markdown, HTML, PDF or docx file"
-        yield Gathered(source_of(folder), error=f"The folder holds no {kinds}.")
-    elif others:
-        names = ", ".join(others[:5]) + (f" and {len(others) - 5:,} more" if others[5:] else "")
-        told = f"Left out, for their suffixes: {names}. Name such a file to add it."
-        yield Gathered(source_of(folder), warnings=(told,))
+def _folder(folder: Path, encoding: str | None) -> Iterator[Gathered]:
+    documents, faults, warnings = list_folder(folder)
+    yield from (Gathered(source_of(place), error=cause) for place, cause in faults.items())
+    yield from (_read(path, encoding) for path in documents)
+    if warnings:
+        yield Gathered(source_of(folder), warnings=tuple(map(_storable, warnings)))
 
 
-def _read(place: str | os.PathLike[str]) -> Gathered:
+def _read(place: str | os.PathLike[str], encoding: str | None) -> Gathered:
     source = "the URL"
     try:
         source = source_of(place)
         if isinstance(place, str) and is_url(place):
             # The machine's own user typed it.
-            document, name = read_url(place, allow_private=True, limit=MAX_CHARACTERS), None
+            document, name = (
+                read_url(place, allow_private=True, limit=MAX_CHARACTERS, encoding=encoding),
+                None,
+            )
         else:
-            document, name = read_file(Path(place), limit=MAX_CHARACTERS), Path(place).stem
+            document, name = (
+                read_file(Path(place), limit=MAX_CHARACTERS, encoding=encoding),
+                Path(place).stem,
+            )
     except InputError as error:
         return Gathered(source, error=_storable(str(error)))
+    return Gathered(source, page_of(document, source, name), warnings=document.warnings)
+
+
+def page_of(document: Document, source: str, name: str | None) -> Page:
     title = _title(document, name)
-    page = Page(_storable(document.text), source, title and _storable(title), document.date)
-    return Gathered(source, page, warnings=document.warnings)
+    return Page(_storable(document.text), source, title and _storable(title), document.date)
 
 
 def _title(document: Document, name: str | None) -> str | None:

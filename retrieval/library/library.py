@@ -49,7 +49,11 @@ class Library:
         self.folder = (data_folder("libraries") / name).resolve()
 
     def add(
-        self, *places: str | os.PathLike[str], title: str | None = None, date: str | None = None
+        self,
+        *places: str | os.PathLike[str],
+        title: str | None = None,
+        date: str | None = None,
+        encoding: str | None = None,
     ) -> Added:
         """Take in files, folders and URLs. One that is there already is updated.
 
@@ -57,7 +61,7 @@ class Library:
         """
         given = {"title": title and " ".join(title.split()), "date": date and _iso(date)}
         report, seen = Added(), set[str]()
-        for each in gather(places):
+        for each in gather(places, encoding):
             current_scope().progress(f"reading {each.source}")
             report.warnings += [f"{each.source}: {warning}" for warning in each.warnings]
             if each.error:

@@ -15,15 +15,19 @@ from pydantic import (
     model_validator,
 )
 
-from ..errors import invalid, unknown
+from ..errors import InputError, invalid, unknown
 from ..home import is_name
 from ..inputs import blank_as_missing, text_of_at_most
 from ..taxonomy import BUILT_IN, Taxonomy, taxonomy_named
+
+MOST_LISTED = 2000
 
 
 def _model(value: Any) -> Any:
     if isinstance(value, dict | list | tuple | int | float):
         raise ValueError("give a name such as 'openai:NAME' or 'hf:REPO', or a chat model")
+    if isinstance(value, str) and len(value) > 2000:
+        raise ValueError("a model's name has at most 2,000 characters")
     return value or None if isinstance(value, str) else value
 
 
@@ -40,6 +44,8 @@ def _listed(value: Any) -> Any:
 
 
 def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(values) > MOST_LISTED:
+        raise ValueError(f"it lists more than {MOST_LISTED:,}")
     if any(value in values[:index] for index, value in enumerate(values)):
         raise ValueError("it lists the same entry twice")
     return values
@@ -93,6 +99,8 @@ class Options(BaseModel):
             for name in values:
                 if name not in cls.model_fields:
                     raise unknown("option", name, cls.model_fields)
+                if isinstance(values[name], list | tuple) and len(values[name]) > MOST_LISTED:
+                    raise InputError(f"Invalid option: {name}: it lists more than {MOST_LISTED:,}.")
         try:
             return validate(values)
         except ValidationError as error:
@@ -113,6 +121,7 @@ class ModelOptions(Options):
     max_tokens: int | None = Field(
         default=None,
         ge=1,
+        le=10_000_000,
         description="The most tokens in one reply. By default each round has a short cap on an "
         "hf: model, and none on a server.",
     )
@@ -122,6 +131,7 @@ class ModelOptions(Options):
     timeout: float | None = Field(
         default=None,
         gt=0,
+        le=604_800,
         description="Seconds to wait for one reply. By default 120 on a server, and no limit on "
         "an hf: model.",
     )

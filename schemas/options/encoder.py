@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from ..corrections import CorrectionsName, corrections_field
 from ..home import is_name
 from .base import Options, TaxonomyOption
 
@@ -45,6 +46,7 @@ class EncoderOptions(Options):
 
 class RhetoricOptions(EncoderOptions):
     weights: WeightsName = _weights(RHETORIC_WEIGHTS)
+    corrections: CorrectionsName = corrections_field()
     sensitivity: Sensitivity = Field(
         default="medium",
         description="For the shipped weights: 'low' raises fewer false alarms, 'high' misses less.",
@@ -61,6 +63,7 @@ class FallacyEncoderOptions(RhetoricOptions):
 
 class StanceEncoderOptions(EncoderOptions):
     weights: WeightsName = _weights(STANCE_WEIGHTS)
+    corrections: CorrectionsName = corrections_field()
     allow_no_argument: bool = Field(
         default=True, description="Offer 'no_argument' as a label. Turn it off for two-way data."
     )

@@ -1,6 +1,6 @@
 """Rebuilds the shipped weights. Run it again after an interruption, and it carries on.
 
-    python -m scripts.weights [rhetoric] [stance] [--without SOURCE]
+    python -m scripts.weights [rhetoric] [stance] [--without SOURCE] [--thresholds]
 
 The data sets must be here: `rhetograph data fetch`, or RHETOGRAPH_DATA.
 """
@@ -39,10 +39,15 @@ def build(name: str, without: str | None) -> str:
         train(draft, *sources, base=BASE, progress=_say, warn=_say, **SETTINGS[name])
     folder = find_weights(draft).folder
     if name == "rhetoric" and not (folder / FILE).is_file():
-        _say("measuring the thresholds")
-        thresholds = calibrate(Remembering(load_encoder(draft)), kept_back())
-        (folder / FILE).write_text(thresholds.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        set_thresholds(draft)
     return draft
+
+
+def set_thresholds(name: str) -> None:
+    _say("measuring the thresholds")
+    thresholds = calibrate(Remembering(load_encoder(name)), kept_back())
+    text = thresholds.model_dump_json(indent=1) + "\n"
+    (find_weights(name).folder / FILE).write_text(text, encoding="utf-8")
 
 
 def ship(draft: str, name: str) -> None:
@@ -61,7 +66,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(SETTINGS), metavar="rhetoric|stance")
     parser.add_argument("--without", help="Leave out a source to judge by, and ship nothing.")
+    parser.add_argument("--thresholds", action="store_true", help="Only measure those again.")
     options = parser.parse_args()
+    if options.thresholds:
+        set_thresholds("rhetoric")
+        return
     if odd := set(options.names) - set(SETTINGS):
         parser.error(f"there are no shipped weights named {min(odd)}")
     for name in options.names:

@@ -48,12 +48,14 @@ START = Thresholds(
     },
     strategies={strategy.id: 0 for strategy in STRATEGIES},
     pair_gate=-3.0,
-    pair_cost=0.3,
+    pair_cost=0.6,
     free_sentences=15,
     fallacy_slope=0,
     technique_slope=0,
     persuasion_share=0.5,
     disinformation_spread=1.5,
+    # The least that keeps flagged dev comments under a tenth.
+    short_text_cost=1.5,
 )
 # What is read again or in pairs depends on the threshold, so the threshold is found in rounds.
 _ROUNDS = 3

@@ -57,7 +57,9 @@ def test_many_empty_rows_do_not_stop_a_run(job):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in catalogue if "text" in catalogue[name].task.input.model_fields]
+    # `classify` has no weights of its own, and tests/evals/test_with_weights.py runs it.
+    "name",
+    [n for n in catalogue if "text" in catalogue[n].task.input.model_fields and n != "classify"],
 )
 def test_every_graph_that_takes_a_text_can_be_estimated_and_run(name, tmp_path):
     file, out = tmp_path / "in.csv", tmp_path / "out.csv"
