@@ -1,9 +1,11 @@
 """The `rhetograph` command. Commands import what they need when they run, so `--help` is quick."""
 
+import errno
 import io
 import os
 import sys
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,18 +16,23 @@ from .commands.calibrate import calibrate
 from .commands.chat import chat
 from .commands.check import check
 from .commands.compare import compare
+from .commands.corrections import corrections
 from .commands.data import data
+from .commands.doctor import doctor
 from .commands.evaluate import evaluate
 from .commands.library import library
 from .commands.mcp import mcp
 from .commands.overlap import overlap
 from .commands.run import run
 from .commands.schemes import schemes
+from .commands.serve import serve
 from .commands.store import store
 from .commands.train import train
 from .commands.verify import verify
 from .commands.weights import weights
 from .terminal.console import err, plain
+
+_UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG)
 
 app = typer.Typer(
     help="Find fallacies, persuasion, disinformation and stance in text, and check its claims.",
@@ -36,6 +43,7 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(verify)
+app.command()(serve)
 app.command()(run)
 app.command()(batch)
 app.command("eval")(evaluate)
@@ -44,9 +52,11 @@ app.add_typer(data, name="data")
 app.command()(train)
 app.add_typer(weights, name="weights")
 app.add_typer(library, name="library")
+app.add_typer(corrections, name="corrections")
 app.command()(schemes)
 app.command()(chat)
 app.command()(mcp)
+app.command()(doctor)
 store.command()(calibrate)
 store.command()(overlap)
 app.add_typer(store, name="store")
@@ -75,6 +85,10 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     end = arguments.index("--") if "--" in arguments else len(arguments)
     flags = [argument for argument in arguments[:end] if argument != "--debug"]
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # A stream that was closed before the start is None.
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -88,7 +102,13 @@ def main(arguments: list[str] | None = None) -> None:
             raise
         from ..models.backends.faults import redact
 
-        known = isinstance(error, RhetographError)
-        message = str(error) if known else f"{type(error).__name__}: {error}. --debug shows more."
+        message = f"{type(error).__name__}: {error}. --debug shows more."
+        if isinstance(error, RhetographError):
+            message = str(error)
+        elif isinstance(error, OSError) and error.errno in _UNWRITABLE:
+            message = (
+                f"{error.filename or 'A file'} can't be used: {error.strerror}. Free some space, "
+                "check its permissions, or set RHETOGRAPH_HOME to a folder that can be written."
+            )
         err.print(plain("Error:", "bold red"), plain(redact(message)), soft_wrap=True)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -11,6 +11,7 @@ from ..terminal import console
 from ..terminal.console import named_rows, plain, print_json, print_warnings
 from ..terminal.interrupts import stopping_cleanly
 from .flags import (
+    EncodingFlag,
     EvidenceFlag,
     GraphArgument,
     JsonFlag,
@@ -63,6 +64,9 @@ def batch(
         bool, flag("--dry-run", "Estimate calls, tokens and cost, and ask no model.")
     ] = False,
     overwrite: OverwriteFlag = False,
+    retry_failed: Annotated[
+        bool, flag("--retry-failed", "Run every row that got no answer again.")
+    ] = False,
     no_cache: NoCacheFlag = False,
     engine: Annotated[
         Literal["threads", "ray"], flag("--engine", "Run on threads here, or on Ray Data.")
@@ -75,6 +79,7 @@ def batch(
     taxonomy: TaxonomyFlag = None,
     evidence: EvidenceFlag = None,
     settings: SetFlag = None,
+    encoding: EncodingFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run one graph over every row of a file. The same command resumes it."""
@@ -89,6 +94,7 @@ def batch(
             file,
             out,
             text_column=text_column,
+            encoding=encoding,
             topic=topic,
             thesis=thesis,
             topic_column=topic_column,
@@ -97,6 +103,7 @@ def batch(
             max_cost=max_cost,
             dry_run=dry_run,
             overwrite=overwrite,
+            retry_failed=retry_failed,
             cache=not no_cache,
             engine=engine,
             workers=workers,
@@ -122,6 +129,7 @@ def _summary(report: Mapping[str, Any], out: Path | None) -> dict[str, str]:
     }
     return {
         "Rows": f"{report['done']:,} of {report['rows']:,}, {report['failed']:,} failed",
+        "Column": report["text_column"],
         "Statuses": counted["statuses"],
         "Labels": counted["labels"],
         **_usage(report["usage"]),
@@ -132,7 +140,11 @@ def _summary(report: Mapping[str, Any], out: Path | None) -> dict[str, str]:
 
 def _estimate(report: Mapping[str, Any]) -> dict[str, str]:
     done = f", of which {report['done']:,} are done" if report["done"] else ""
-    return {"Rows": f"{report['rows']:,}{done}", **_usage(report, "about ")}
+    return {
+        "Rows": f"{report['rows']:,}{done}",
+        "Column": report["text_column"],
+        **_usage(report, "about "),
+    }
 
 
 def _usage(usage: Mapping[str, Any], about: str = "") -> dict[str, str]:

@@ -13,6 +13,7 @@ from ..terminal.console import err, plain, print_json, print_warnings, showing_p
 from ..terminal.interrupts import stopping_cleanly
 from ..terminal.scores import print_run, print_sections
 from .flags import (
+    EncodingFlag,
     EvidenceFlag,
     JsonFlag,
     ModelFlag,
@@ -92,6 +93,7 @@ def evaluate(
     taxonomy: TaxonomyFlag = None,
     evidence: EvidenceFlag = None,
     settings: SetFlag = None,
+    encoding: EncodingFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a graph on labelled rows, or run a paper's suite. The same command resumes it."""
@@ -102,7 +104,12 @@ def evaluate(
         raise InputError("The few-shot seed follows --seed and the repeat. Give --seed instead.")
     sample: dict[str, Any] = {"split": split, "limit": limit, "seed": seed}
     loading: dict[str, Any] = {"where": _conditions(where), "labels": labels and labels.split(",")}
-    loading |= {"path": path, "text_column": text_column, "label_column": label_column}
+    loading |= {
+        "path": path,
+        "encoding": encoding,
+        "text_column": text_column,
+        "label_column": label_column,
+    }
     subject = {name: value for name, value in {"topic": topic, "thesis": thesis}.items() if value}
     running: dict[str, Any] = {"concurrency": concurrency, "overwrite": overwrite}
     running |= {"cache": not no_cache, "progress": True}

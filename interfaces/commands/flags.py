@@ -49,6 +49,12 @@ ClaimReviewFlag = Annotated[
     Path | None,
     typer.Option(metavar="OUT", help="Also write the decided claims as ClaimReview JSON-LD."),
 ]
+EncodingFlag = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The files' encoding, such as cp1250, if it is misread."
+    ),
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

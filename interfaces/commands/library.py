@@ -7,7 +7,7 @@ import typer
 from rich.table import Table
 
 from ..terminal.console import err, out, plain, print_json, print_warnings, showing_progress
-from .flags import JsonFlag
+from .flags import EncodingFlag, JsonFlag
 
 library = typer.Typer(
     help="Keep the documents that claims are checked against.", no_args_is_help=True
@@ -29,13 +29,14 @@ def add(
     date: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="When it was published.")
     ] = None,
+    encoding: EncodingFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Add documents, or update them. One that can't be read is named, and the exit code is 2."""
     from ...retrieval import Library
 
     with showing_progress():
-        report = Library(name).add(*places, title=title, date=date)
+        report = Library(name).add(*places, title=title, date=date, encoding=encoding)
     print_warnings(report.warnings)
     for source, cause in report.failed.items():
         err.print(plain("Not added:", "bold red"), plain(f"{source}: {cause}"), soft_wrap=True)

@@ -3,13 +3,13 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ...schemas.errors import InputError
-from ..terminal.console import err, out, plain, print_json, print_warnings
-from .flags import JsonFlag, ModelFlag, SetFlag, TaxonomyFlag, build_options
+from ...schemas.errors import InputError, RhetographError
+from ..terminal.console import err, inert_json, out, plain, print_json, print_warnings
+from .flags import EncodingFlag, JsonFlag, ModelFlag, SetFlag, TaxonomyFlag, build_options
 
 store = typer.Typer(
     help="Keep your own examples, and learn patterns from them.",
@@ -37,6 +37,7 @@ def add(
     embedder: Annotated[
         str | None, typer.Option(help="The store's sentence-transformers model from now on.")
     ] = None,
+    encoding: EncodingFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Add labelled examples, all or none. The store is made if it is new."""
@@ -49,6 +50,7 @@ def add(
         taxonomy=taxonomy,
         topic=topic,
         text_column=text_column,
+        encoding=encoding,
         label_column=label_column,
         path=path,
     )
@@ -121,7 +123,12 @@ def show(
     from ..terminal.store import records_view, stores_view, summary_view
 
     if name is None:
-        found = [summarize(ExampleStore(each)) for each in store_names()]
+        found: list[Any] = []
+        for each in store_names():
+            try:
+                found.append(summarize(ExampleStore(each)))
+            except RhetographError as error:
+                print_warnings([f"{each} can't be shown. {error}"])
         return print_json(found) if as_json else out.print(stores_view(found))
     opened = ExampleStore(name)
     if label is None:
@@ -184,5 +191,5 @@ def export(
         return
     with TemporaryDirectory() as folder:
         ExampleStore(name).export(whole := Path(folder) / "store.jsonl")
-        sys.stdout.buffer.write(whole.read_bytes())
+        sys.stdout.buffer.write(inert_json(whole.read_bytes().decode()).encode())
         sys.stdout.flush()

@@ -6,7 +6,7 @@ import typer
 
 from ..terminal.console import err, plain, print_json, print_warnings, showing_progress
 from ..terminal.weights import print_trained
-from .flags import JsonFlag, TaxonomyFlag
+from .flags import EncodingFlag, JsonFlag, TaxonomyFlag
 
 Option = typer.Option
 
@@ -47,6 +47,7 @@ def train(
     rate: Annotated[float | None, Option(help="The learning rate.")] = None,
     rank: Annotated[int | None, Option(help="The rank of the LoRA adapters.")] = None,
     seed: Annotated[int, Option(help="Fixes the held-out rows and the order of training.")] = 0,
+    encoding: EncodingFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a classifier on labelled rows, and score it. The same command resumes it."""
@@ -68,6 +69,7 @@ def train(
                 task=task,
                 taxonomy=taxonomy,
                 text_column=text_column,
+                encoding=encoding,
                 label_column=label_column,
                 limit=limit,
                 seed=seed,

@@ -7,8 +7,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from ...readers.conversations.transcripts import turns
 from ...retrieval.store.records import wording
-from ...schemas.check import RHETORIC_ONLY, CheckedClaim, CheckResult, Finding, Unchecked
+from ...schemas.check import (
+    RHETORIC_ONLY,
+    CheckedClaim,
+    CheckedFinding,
+    CheckResult,
+    Finding,
+    Unchecked,
+)
 from ...schemas.results import percent
 
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*\n))*")
@@ -43,6 +51,15 @@ class ClaimMark:
 class Note:
     number: int
     finding: Finding | ClaimMark
+
+    @property
+    def details(self) -> str:
+        """Its kind, its score or that it is the user's verdict, and who said it when."""
+        mark = self.finding.claim if isinstance(self.finding, ClaimMark) else self.finding
+        parts = [self.finding.kind, None if mark.confidence is None else percent(mark.confidence)]
+        if isinstance(mark, CheckedFinding | CheckedClaim):
+            parts += [mark.correction and "your verdict", mark.speaker, mark.time]
+        return ", ".join(filter(None, parts))
 
 
 @dataclass(frozen=True)
@@ -84,9 +101,13 @@ def lay_out(
     """The paragraphs of `text`. Findings are numbered in the order given."""
     notes = [Note(number, finding) for number, finding in enumerate(findings, 1)]
     paragraphs: list[Paragraph] = []
+    waiting = sorted(notes, key=lambda note: -note.finding.start)
+    here: list[Note] = []
     for match in _PARAGRAPH.finditer(text):
         start, end = match.span()
-        here = [n for n in notes if n.finding.start < end and n.finding.end > start]
+        while waiting and waiting[-1].finding.start < end:
+            here.append(waiting.pop())
+        here = sorted((note for note in here if note.finding.end > start), key=lambda n: n.number)
         edges = {edge for note in here for edge in (note.finding.start, note.finding.end)}
         cuts = sorted({start, end} | {edge for edge in edges if start < edge < end})
         segments = tuple(_segment(text, low, high, here) for low, high in pairwise(cuts))
@@ -122,7 +143,24 @@ def summarize(result: CheckResult) -> list[Headline]:
             headlines.append(Headline(check.title(), outcome + sure + partly, verdict.explanation))
         elif verdict or check == "disinformation":
             headlines.append(Headline(check.title(), "No verdict" if verdict else "Not checked"))
-    return headlines
+    return [*headlines, *_speakers(result), *_corrections(result)]
+
+
+def _speakers(result: CheckResult) -> list[Headline]:
+    counts = Counter({turn.speaker: 0 for turn in turns(result.text) if turn.speaker})
+    counts.update(each.speaker for each in result.findings if each.speaker)
+    listed = ", ".join(f"{name} {count}" for name, count in counts.most_common())
+    return [Headline("By speaker", listed)] if counts else []
+
+
+def _corrections(result: CheckResult) -> list[Headline]:
+    done = {"reject": "Rejected", "relabel": "Relabelled", "add": "Marked"}
+    told = (
+        f"{done[each.action]} “{excerpt(result.text, each.start, each.end)}”"
+        for each in result.corrections
+    )
+    outcome = f"{len(result.corrections)} applied"
+    return [Headline("Your corrections", outcome, "; ".join(told))] if result.corrections else []
 
 
 def _tally(result: CheckResult, kind: str, title: str) -> Headline:

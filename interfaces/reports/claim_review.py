@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...readers.documents.web import is_url
-from ...schemas.errors import InputError
+from ...schemas.saving import save
 
 _RATINGS = {"refuted": 1, "disputed": 2, "supported": 3}
 
@@ -21,10 +21,7 @@ def claim_reviews(
 
 def write_reviews(path: Path, reviews: list[dict[str, Any]]) -> None:
     """With `<` escaped, the file can stand in a page's script element as it is."""
-    try:
-        path.write_text(json.dumps(reviews, indent=2).replace("<", "\\u003c") + "\n", "ascii")
-    except OSError as error:
-        raise InputError(f"{path} can't be written: {error.strerror}.") from error
+    save(path, json.dumps(reviews, indent=2).replace("<", "\\u003c") + "\n")
 
 
 def _review(claim: Mapping[str, Any], appearance: str | None) -> dict[str, Any]:

@@ -14,10 +14,10 @@ from rich.text import Text
 from ...models.scope import call_scope, current_scope
 from ...nodes.persuasion.overlaps import merge_findings
 from ...schemas.check import RHETORIC_ONLY, CheckResult, Finding
-from ...schemas.results import percent
 from ...schemas.state.base import Json
 from ..reports.check_layout import (
     ClaimMark,
+    Note,
     Paragraph,
     caveats,
     excerpt,
@@ -66,7 +66,7 @@ def _rows(paragraph: Paragraph) -> Iterator[RenderableType]:
     for note in paragraph.notes:
         finding = note.finding
         number = Text(f"({note.number})", _NAMES[finding.kind])
-        notes.add_row(number, Text.assemble(_heading(finding), "\n", _grounds(finding)))
+        notes.add_row(number, Text.assemble(_heading(note), "\n", _grounds(finding)))
     if missed := dict.fromkeys(gap.check for gap in paragraph.unchecked):
         notes.add_row("(!)", Text(f"Not checked for {', '.join(missed)}.", "red"))
     if notes.row_count:
@@ -85,12 +85,12 @@ def _grounds(finding: Finding | ClaimMark) -> Text:
     )
 
 
-def _heading(finding: Finding | ClaimMark) -> Text:
+def _heading(note: Note) -> Text:
+    finding = note.finding
     label = finding.claim.label if isinstance(finding, ClaimMark) else None
-    sure = "" if finding.confidence is None else f", {percent(finding.confidence)}"
     return Text.assemble(
         plain(finding.name, STYLES.get(label or "", _NAMES[finding.kind])),
-        (f" {finding.kind}{sure}", "dim"),
+        plain(f" {note.details}", "dim"),
     )
 
 
@@ -113,8 +113,8 @@ def showing_findings(text: str) -> Generator[Callable[[Json], None]]:
         if err.is_terminal:
             live.update(Group(*_fitting(text, [*found.values()]), spinner))
         elif "finding" in event:
-            quote = plain(f": “{excerpt(text, finding.start, finding.end)}” {finding.explanation}")
-            err.print(Text.assemble("found ", _heading(finding), quote), soft_wrap=True)
+            quote = plain(f": “{excerpt(text, finding.start, finding.end)}”")
+            err.print(Text.assemble("found ", _heading(Note(0, finding)), quote), soft_wrap=True)
 
     with live if err.is_terminal else showing_progress():
         tell = (

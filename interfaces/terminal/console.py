@@ -42,7 +42,12 @@ def named_rows(style: str) -> Table:
 
 def print_json(value: Any) -> None:
     text = json.dumps(value, ensure_ascii="utf" not in sys.stdout.encoding.lower(), indent=2)
-    print(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    print(inert_json(text))
+
+
+def inert_json(text: str) -> str:
+    """The same JSON, with what could drive a terminal written as escapes."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 @contextmanager

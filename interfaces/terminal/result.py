@@ -5,7 +5,6 @@ from typing import Any
 
 from rich.table import Table
 
-from ...nodes.claims.wording import citation_lines, verdict_line
 from ...schemas.results import WHY_NO_LABEL, percent
 from .console import named_rows, plain
 
@@ -72,8 +71,12 @@ def _known_lines(key: str, value: Any) -> Iterator[str]:
             sure = "" if each["confidence"] is None else f" ({percent(each['confidence'])})"
             yield f"{each['name']}{sure}: “{each['quote']}” {each['explanation']}"
     elif key == "citations":
+        from ...nodes.claims.wording import citation_lines
+
         yield from citation_lines({key: value})
     elif key == "claims":
+        from ...nodes.claims.wording import verdict_line
+
         yield from (
             f"{each['claim']} {verdict_line(each) if 'label' in each else ''}" for each in value
         )

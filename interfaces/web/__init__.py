@@ -1,0 +1,1 @@
+"""The web page of `rhetograph serve`, and its JSON API."""
