@@ -42,6 +42,6 @@ benchmarks: install
 	$(BIN)/python -m scripts.docs.benchmark_runs
 	$(MAKE) docs
 
-# Rewrites docs/schemes.md, docs/benchmarks.md and langgraph.json.
+# Rewrites the generated pages of docs/, and langgraph.json.
 docs: install
 	$(BIN)/python -m scripts.docs.reference

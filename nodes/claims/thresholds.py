@@ -17,7 +17,7 @@ class Thresholds(NamedTuple):
     together: float
 
 
-THRESHOLDS = Thresholds(supports=Bar(0, 0.95), refutes=Bar(2, 0.9), margin=2, together=0.5)
+THRESHOLDS = Thresholds(supports=Bar(-2, 0.9), refutes=Bar(2, 0.95), margin=2, together=0.8)
 # Nothing less relevant is weighed at all.
 GATE = -2.0
 PLAINLY_RELEVANT = 6.0

@@ -9,7 +9,7 @@ from .transcripts import Times, write_transcript
 
 def as_transcript(text: str) -> tuple[str, Times] | None:
     """Subtitles or a chat export as a transcript with its cues' times. None for any other text."""
-    source = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    source = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").replace("\xa0", " "))
     if is_subtitles(source):
         return write_transcript(cues(source))
     if is_whatsapp(source):

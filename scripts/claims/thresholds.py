@@ -23,11 +23,11 @@ ROWS = {"fm2": 200, "fm2_unseen": 120, "scifact": 70, "climate_fever": 70, "fact
 # A wrong verdict costs this many right ones. Leaving a claim undecided costs nothing.
 COST = 2
 
-_BARS = [Bar(*x) for x in product((-2, 0, 1, 2, 3, 4, 5), (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98))]
+_BARS = [Bar(*x) for x in product((-2, 0, 1, 2, 3, 4, 5), (0.8, 0.9, 0.95, 0.98))]
+# These sets have next to no disputed claims, so they can't choose the margin that keeps one.
 _CHOICES = {
     "supports": _BARS,
     "refutes": _BARS,
-    "margin": (0, 1, 2, 4),
     "together": (0, 0.2, 0.5, 0.8),
 }
 

@@ -32,12 +32,12 @@ LEVELS = ("low", "medium", "high")
 
 def comments(scanner: Scanner) -> Figures:
     for level in LEVELS:
-        scanned = scanner(load_dataset("reddit_sahai", "test"), level)
-        for kind in ("fallacious", "sampled", "cleared"):
-            part = [pair for pair in scanned if pair[0].columns["kind"] == kind]
-            yield {"set": f"reddit_sahai, {kind}", "level": level, **_flagged(part)}
-        if level == "medium":
-            yield {"set": "reddit_sahai", "labels": _by_label(scanned)}
+        for kind, limit in (("fallacious", None), ("sampled", 1500), ("cleared", 300)):
+            rows = load_dataset("reddit_sahai", "test", where={"kind": kind}, limit=limit)
+            scanned = scanner(rows, level)
+            yield {"set": f"reddit_sahai, {kind}", "level": level, **_flagged(scanned)}
+            if (level, kind) == ("medium", "fallacious"):
+                yield {"set": "reddit_sahai", "labels": _by_label(scanned)}
 
 
 def prose(scanner: Scanner) -> Figures:
@@ -67,15 +67,15 @@ def labels(scanner: Scanner) -> Figures:
 
 
 def persuasion(scanner: Scanner) -> Figures:
-    for name in ("ptc_sentences", "semeval2021_memes"):
-        scanned = scanner(load_dataset(name, "test"), "medium")
+    for name, limit in (("ptc_sentences", 2500), ("semeval2021_memes", None)):
+        scanned = scanner(load_dataset(name, "test", limit=limit), "medium")
         pairs = [({*(item.strategies or ())}, {*scan.strategies}) for item, scan in scanned]
         f1 = 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
         yield {"set": name, "rows": len(pairs), "micro_f1": f1}
 
 
 def articles(scanner: Scanner) -> Figures:
-    for name, limit in (("multidis", 250), ("eudisinfo", 250), ("ectf", None)):
+    for name, limit in (("multidis", 120), ("eudisinfo", 120), ("ectf", None)):
         for level in LEVELS:
             scanned = scanner(load_dataset(name, "test", limit=limit), level)
             gold = [item.labels == ("disinformation",) for item, _ in scanned]

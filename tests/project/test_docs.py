@@ -31,6 +31,21 @@ def test_its_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_its_links_lead_to_headings(page):
+    for file, anchor in re.findall(r"\]\(([\w./]*)#([\w-]+)\)", page.read_text(encoding="utf-8")):
+        text = (page.parent / (file or page.name)).read_text(encoding="utf-8")
+        headings = (re.sub(r"[^\w -]", "", x).lower() for x in re.findall(r"(?m)^#+ (.+)", text))
+        assert anchor in [each.replace(" ", "-") for each in headings], file
+
+
+def test_every_variable_is_listed():
+    files = (path for path in ROOT.glob("[a-z]*/**/*.py") if "tests" not in path.parts[-3:])
+    code = "".join(path.read_text(encoding="utf-8") for path in files)
+    listed = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    assert {name for name in re.findall(r"RHETOGRAPH_[A-Z_]+", code) if name not in listed} == set()
+
+
 def test_the_scheme_that_the_architecture_page_adds_runs(tmp_path):
     (prompt,), (code,) = (blocks("docs/architecture.md", kind) for kind in ("jinja", "py"))
     (tmp_path / "prompts/fallacy").mkdir(parents=True)
