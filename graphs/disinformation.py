@@ -1,7 +1,7 @@
 """PCoT, and the baselines that its paper compares it with."""
 
 from ..nodes.disinformation import DISINFORMATION, cove, direct, pcot, query_certainty
-from ..schemas.options.schemes import DisinformationOptions, PcotOptions
+from ..schemas.options.schemes import DisinformationOptions, PcotOptions, VerdictOptions
 from .core.scheme import Scheme
 
 DIRECT = Scheme(
@@ -9,7 +9,7 @@ DIRECT = Scheme(
     summary="Ask whether the text is disinformation.",
     source="The PCoT paper, section 4.2 (VaN, Z-CoT, DeF-SpeC)",
     task=DISINFORMATION,
-    options=DisinformationOptions,
+    options=VerdictOptions,
     calls="1",
     steps=(direct.classify, query_certainty),
     departures="The negative label is `not_flagged`, since a calm lie passes.",
@@ -38,9 +38,10 @@ PCOT = Scheme(
     source="The PCoT paper, section 3",
     task=DISINFORMATION,
     options=PcotOptions,
-    calls="2",
+    calls="2, or 7 when the strategies are scored",
     steps=(pcot.detect_persuasion, pcot.classify, query_certainty),
-    departures="If the first stage can't be read, the second is shown its raw reply, `strategies` "
+    departures="On the default embedded model the strategies are scored and the verdict has a "
+    "threshold: `answers=written` and `threshold=0.5` give the paper's method. If the first stage can't be read, the second is shown its raw reply, `strategies` "
     "is null, and a warning says so. Another warning says when no persuasion was found, where the "
     "paper's F1 falls from 0.85 to 0.39.",
 )

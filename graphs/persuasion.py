@@ -11,10 +11,11 @@ MULTITASK = Scheme(
     source="The PCoT paper, section 4.1 and appendix E (DMT, MT, Base MT)",
     task=PERSUASION,
     options=MultitaskOptions,
-    calls="1",
+    calls="1, or 6 when the strategies are scored",
     steps=(detect_persuasion, gather, query_certainty),
     settled_by=("persuasion",),
-    departures="The definitions are our own. The label is `persuasion` if any strategy is present.",
+    departures="The definitions are our own. The label is `persuasion` if any strategy is present. "
+    "On the default embedded model, `answers=written` gives the paper's method.",
 )
 PER_STRATEGY = Scheme(
     name="persuasion_per_strategy",

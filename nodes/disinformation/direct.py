@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from ...models.form import Form, prose
+from ...models.loading import DEFAULT_MODEL
 from ...schemas.options.base import ClassifyOptions
 from ...schemas.options.schemes import DisinformationOptions
 from ...schemas.state.base import Json
@@ -11,6 +12,9 @@ from ..core.conversation import ask_form, label_form
 from ..core.run import Run
 from ..core.steps import step
 from .task import DISINFORMATION
+
+# The default model seldom says yes. This is from dev rows: see docs/benchmarks.md.
+_THRESHOLD = 0.1
 
 
 class Reasoning(BaseModel):
@@ -25,13 +29,32 @@ class RephrasedState(DisinformationState):
     rephrased_question: str | None
 
 
+def at_threshold(update: Json, run: Run[DisinformationOptions]) -> Json:
+    """The verdict by its probability, where the call or the default model has a threshold."""
+    usual = run.model.name == DEFAULT_MODEL and run.options.method == "van"
+    threshold = getattr(run.options, "threshold", None) or (usual and _THRESHOLD)
+    shares = update.get("probabilities") or {}
+    if not threshold or update["status"] != "ok":
+        return update
+    if len(shares) < 2:
+        run.warn("The model gave no probabilities, so the threshold was not used.")
+        return update
+    label = "disinformation" if shares["disinformation"] >= threshold else "not_flagged"
+    if label == update["label"]:
+        return update
+    # What the model wrote argues for its own answer.
+    why = f"Its probability is {shares['disinformation']:.2f}, and the threshold is {threshold:g}."
+    changed = {"label": label, "reply_label": label, "confidence": shares[label], "turns": []}
+    return update | changed | {"explanation": why if run.options.explain else None}
+
+
 def method_form(run: Run[DisinformationOptions]) -> Form:
     return label_form(run, before=Reasoning if run.options.method == "z_cot" else None)
 
 
 @step(DISINFORMATION)
 def classify(state: DisinformationState, run: Run[DisinformationOptions]) -> Json:
-    return ask_form(state, run, "disinformation/direct", method_form(run))[0]
+    return at_threshold(ask_form(state, run, "disinformation/direct", method_form(run))[0], run)
 
 
 @step(DISINFORMATION)

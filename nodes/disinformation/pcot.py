@@ -11,8 +11,9 @@ from ..core.conversation import ask_form, label_form
 from ..core.run import Run
 from ..core.steps import step
 from ..persuasion.forms import NO_STRATEGIES, analysis_model, strategies_of
+from ..persuasion.scoring import is_scored, score_strategies
 from ..persuasion.strategies import ask_strategies
-from .direct import Reasoning, method_form
+from .direct import Reasoning, at_threshold, method_form
 from .task import DISINFORMATION
 
 NO_PERSUASION = (
@@ -28,6 +29,9 @@ class PcotState(DisinformationState):
 @step(DISINFORMATION)
 def detect_persuasion(state: PcotState, run: Run[PcotOptions]) -> Json:
     options = run.options
+    if is_scored(run):
+        scored = score_strategies(state, run)
+        return {"status" if isinstance(scored, str) else "persuasion": scored}
     answer, _ = ask_strategies(
         state, run, options.knowledge, explained=options.strategy_explanations
     )
@@ -47,7 +51,7 @@ def classify(state: PcotState, run: Run[DisinformationOptions]) -> Json:
         run.warn(NO_PERSUASION)
     update, _ = ask_form(state, run, "disinformation/pcot", method_form(run))
     named = [] if isinstance(found, str) else [s for s in found if s["strategy"] != "persuasion"]
-    return update | {"strategies": named or None}
+    return at_threshold(update, run) | {"strategies": named or None}
 
 
 @step(DISINFORMATION)

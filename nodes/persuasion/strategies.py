@@ -18,6 +18,7 @@ from ..core.conversation import failure, reply_turn
 from ..core.run import Run
 from ..core.steps import step
 from .forms import NO_STRATEGIES, ExplainedPresence, Presence, Reason, analysis_model, strategies_of
+from .scoring import is_scored, score_strategies
 from .task import LABELS, PERSUASION
 
 _YES_OR_NO = (Choice("persuasion", "Yes", ("true",)), Choice("no_persuasion", "No", ("false",)))
@@ -50,6 +51,9 @@ def ask_strategies(
 
 @step(PERSUASION)
 def detect_persuasion(state: MultitaskState, run: Run[MultitaskOptions]) -> Json:
+    if is_scored(run):
+        scored = score_strategies(state, run)
+        return {"status" if isinstance(scored, str) else "persuasion": scored}
     answer, turn = ask_strategies(state, run, run.options.knowledge)
     if failed := failure(answer):
         return failed
@@ -104,6 +108,8 @@ def gather(state: MultitaskState, run: Run[ClassifyOptions]) -> Json:
         return {"status": next(iter(failed.values())), "strategies": strategies}
     reasons = [why.rstrip(".") for s in present or strategies if (why := s.get("explanation"))]
     label = "persuasion" if present else "no_persuasion"
+    names = ", ".join(each["strategy"].replace("_", " ") for each in present)
+    reasons = reasons or ([f"It uses {names}"] if names else [])
     update: Json = {
         "status": "ok",
         "label": label,

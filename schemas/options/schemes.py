@@ -1,6 +1,6 @@
 """The options that belong to single prompting schemes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -80,7 +80,20 @@ class VoteOptions(StanceOptions):
     )
 
 
+Answers = Literal["auto", "written", "scored"]
+
+
+def _answers_field() -> Any:
+    return Field(
+        default="auto",
+        description="'written' has the model write its answer on all six strategies, as in the "
+        "paper. 'scored' asks for each one's probability, and gives no reasons. 'auto' scores on "
+        "the default embedded model only.",
+    )
+
+
 class MultitaskOptions(ClassifyOptions):
+    answers: Answers = _answers_field()
     knowledge: Literal["techniques", "strategies", "names"] = Field(
         default="techniques",
         description="What the prompt says of each strategy: its definition and techniques (DMT), "
@@ -104,7 +117,18 @@ class DisinformationOptions(ClassifyOptions):
     )
 
 
-class PcotOptions(DisinformationOptions):
+class VerdictOptions(DisinformationOptions):
+    threshold: float | None = Field(
+        default=None,
+        gt=0,
+        lt=1,
+        description="Flag a text from this probability on. By default 0.1 on the default embedded "
+        "model with the method 'van', and otherwise the model's own answer stands.",
+    )
+
+
+class PcotOptions(VerdictOptions):
+    answers: Answers = _answers_field()
     strategy_explanations: bool = Field(
         default=True, description="Have the first stage give a reason for each strategy."
     )

@@ -16,7 +16,7 @@ from rhetograph.classifiers.encoder.weights import CARD, SHIPPED
 from rhetograph.classifiers.scanning.thresholds import FILE
 from rhetograph.training import train
 
-from . import rhetoric, stance
+from . import refitting, rhetoric, stance
 from .calibrating import calibrate
 from .credits import credited, shipped_card
 from .kept_back import kept_back
@@ -39,6 +39,11 @@ def build(name: str, without: str | None) -> str:
         train(draft, *sources, base=BASE, progress=_say, warn=_say, **SETTINGS[name])
     folder = find_weights(draft).folder
     if name == "rhetoric" and not (folder / FILE).is_file():
+        if without != refitting.SOURCE:
+            _say("fitting the fallacy head again")
+            refitting.refit(
+                find_weights(draft), [r for r in rhetoric.rows() if r.source != without]
+            )
         set_thresholds(draft)
     return draft
 

@@ -38,6 +38,8 @@ export async function run(request, signal, onText) {
 }
 
 function tell(doing) {
+  // A step's bare name tells a reader nothing.
+  if (!doing.includes(" ")) return;
   const [, done, of] = doing.replaceAll(",", "").match(/(\d+) of (\d+)/) ?? [];
   progress(`${doing[0].toUpperCase()}${doing.slice(1)}. ${/load/.test(doing) ? FIRST_USE : ""}`, done, of);
 }

@@ -34,7 +34,7 @@ function row(letters, start, end, marks, gaps, actions) {
     return [kinds ? h("mark", { class: kinds }, text) : text, over.filter((mark) => mark.end === high).map(number)];
   });
   const missed = gaps.map((gap) => h("p", { class: "note gap" }, h("strong", {}, "Not checked"), ` for ${gap.check}.`));
-  const notes = marks.filter((mark) => mark.start >= start).map((mark) => note(mark, actions));
+  const notes = marks.filter((mark) => mark.start >= start).map((mark, at, all) => note(mark, actions, all.slice(0, at).some((other) => other.start === mark.start && other.kind === "fallacy" && !other.rejected)));
   return h(
     "div",
     { class: gaps.length ? "row missed" : "row" },
@@ -48,20 +48,25 @@ function number(mark) {
   return h("button", { ...properties, "data-number": mark.number, onclick: () => $(`note-${mark.number}`).focus() }, `${mark.number}`);
 }
 
-function note(mark, actions) {
+// A technique on the words of a fallacy mostly says the same, so its reason starts folded.
+function note(mark, actions, repeats) {
   const score = mark.confidence != null && `${Math.min(99, Math.round(mark.confidence * 100))}%`;
   const details = [mark.kind, score, mark.correction && "your verdict", mark.speaker, mark.time].filter(Boolean);
   const about = `${mark.name}, ${shorten(mark.quote)}`;
   const buttons = mark.correction
     ? [quiet("Undo", about, () => actions.undo(mark))]
     : [quiet("Reject", about, () => actions.reject(mark)), quiet("Relabel", about, () => actions.relabel(mark))];
-  return h(
-    "div",
-    { class: `note ${mark.rejected ? "rejected" : mark.kind}`, id: `note-${mark.number}`, role: "note", tabindex: -1, "data-start": mark.start },
-    h("p", {}, !mark.rejected && h("span", { class: "number" }, `${mark.number}`), " ", h("strong", {}, mark.name), " ", h("span", { class: "soft" }, details.join(", "))),
+  const heading = [!mark.rejected && h("span", { class: "number" }, `${mark.number}`), " ", h("strong", {}, mark.name), " ", h("span", { class: "soft" }, details.join(", "))];
+  const grounds = [
     mark.claim && mark.claim !== mark.quote && h("p", {}, `Checked as: ${mark.claim}`),
     mark.citations?.length ? mark.citations.map(citation) : h("p", {}, mark.rejected ? `“${shorten(mark.quote)}”` : mark.explanation),
     actions && h("p", {}, buttons),
+  ];
+  const folded = repeats && mark.kind === "persuasion" && !mark.correction;
+  return h(
+    "div",
+    { class: `note ${mark.rejected ? "rejected" : mark.kind}`, id: `note-${mark.number}`, role: "note", tabindex: -1, "data-start": mark.start },
+    folded ? h("details", {}, h("summary", {}, heading), grounds) : [h("p", {}, heading), grounds],
   );
 }
 
