@@ -1,6 +1,7 @@
 """A whole document checked, by the other graphs working on its pieces."""
 
 import re
+from itertools import groupby
 from typing import Any, cast
 
 from langgraph.graph import END, START, StateGraph
@@ -34,6 +35,8 @@ from .core.subgraphs import Branch, recast
 from .core.wiring import AnyBuilder, chain, new_builder
 
 _BRANCHES = ("check_encoder", "check_passages", "check_rhetoric", "check_stance", "check_claims")
+# LangGraph's cost for a step grows with the square of its branches, so further pieces share them.
+_MOST_BRANCHES = 128
 
 
 def _wire(binding: Binding) -> Builder:
@@ -91,7 +94,13 @@ def _fan_out(state: Any) -> list[Send] | str:
         *[("check_claims", whole)] * ("claims" in checks and ("claims", 0) not in done),
     ]
     shared = {"call": known["call"], "topic": known["topic"], "pieces": len(waiting)}
-    return [Send(name, shared | piece) for name, piece in waiting] or "merge"
+    sends: list[Send] = []
+    for name, group in groupby(waiting, key=lambda each: each[0]):
+        inputs = [shared | piece for _, piece in group]
+        if len(inputs) > _MOST_BRANCHES:
+            inputs = [{"in_turn": inputs[at::_MOST_BRANCHES]} for at in range(_MOST_BRANCHES)]
+        sends += [Send(name, each) for each in inputs]
+    return sends or "merge"
 
 
 DOCUMENT = Scheme(

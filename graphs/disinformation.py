@@ -41,7 +41,8 @@ PCOT = Scheme(
     calls="2, or 7 when the strategies are scored",
     steps=(pcot.detect_persuasion, pcot.classify, query_certainty),
     departures="On the default embedded model the strategies are scored and the verdict has a "
-    "threshold: `answers=written` and `threshold=0.5` give the paper's method. If the first stage can't be read, the second is shown its raw reply, `strategies` "
+    "threshold: `answers=written` and `threshold=0.5` give the paper's method. If the first "
+    "stage can't be read, the second is shown its raw reply, `strategies` "
     "is null, and a warning says so. Another warning says when no persuasion was found, where the "
     "paper's F1 falls from 0.85 to 0.39.",
 )

@@ -17,20 +17,30 @@ def recast(graph: AnyGraph, kind: type[GraphT]) -> GraphT:
 
 
 class Branch(AnyGraph):
-    """LangGraph streams only what a subgraph hands back. This one streams all its steps write."""
+    """LangGraph streams only what a subgraph hands back. This one streams all its steps write.
+
+    Sent `{"in_turn": [...]}`, it runs on each of those inputs, and joins the lists of them all.
+    """
 
     def invoke(self, input: Any, config: Any = None, **kwargs: Any) -> Any:
-        return self._output(super().invoke(input, config, **kwargs | self._every_field))
+        run, kwargs = super().invoke, kwargs | self._every_field
+        return self._output([run(each, config, **kwargs) for each in _inputs(input)])
 
     async def ainvoke(self, input: Any, config: Any = None, **kwargs: Any) -> Any:
-        return self._output(await super().ainvoke(input, config, **kwargs | self._every_field))
+        run, kwargs = super().ainvoke, kwargs | self._every_field
+        return self._output([await run(each, config, **kwargs) for each in _inputs(input)])
 
     @property
     def _every_field(self) -> Json:
         return {"output_keys": self.stream_channels}
 
-    def _output(self, state: Json) -> Json:
-        return {key: state[key] for key in self.output_channels if key in state}
+    def _output(self, states: list[Json]) -> Json:
+        keys = [key for key in self.output_channels if any(key in state for state in states)]
+        return {key: [item for state in states for item in state.get(key) or ()] for key in keys}
+
+
+def _inputs(given: Any) -> list[Any]:
+    return given["in_turn"] if isinstance(given, dict) and "in_turn" in given else [given]
 
 
 def has_subgraph(graph: AnyGraph, node: str) -> bool:

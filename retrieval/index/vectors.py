@@ -2,12 +2,13 @@
 
 import hashlib
 import math
+import os
 import sqlite3
 import sys
 import time
 import zlib
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def embed(texts: Sequence[str], embedder: str, *, passages: bool = False) -> Vec
     if not texts:
         return np.zeros((0, 0), dtype=np.float32)
     path = cache_folder("embeddings") / "v1" / identity(embedder) / "vectors.sqlite3"
+    if not os.access(next(each for each in path.parents if each.exists()), os.W_OK):
+        return _read_only(path, texts, embedder)
     with files.writing(path.parent):
         try:
             return _mending(path, texts, embedder)
@@ -64,18 +67,37 @@ def _mending(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
     return _through(path, texts, embedder)
 
 
-def _through(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
-    keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
+def _read_only(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
+    """What the cache has is used, and the rest is worked out and not kept."""
     found: dict[str, Vectors] = {}
+    address = f"{path.absolute().as_uri()}?immutable=1&mode=ro"
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as cache:
+        found = _cached(cache, texts)
+    if missing := [text for text in dict.fromkeys(texts) if text not in found]:
+        found.update(zip(missing, encode(missing, embedder), strict=True))
+    return np.stack([found[text] for text in texts])
+
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="replace")).digest()
+
+
+def _cached(cache: sqlite3.Connection, texts: Sequence[str]) -> dict[str, Vectors]:
+    found: dict[str, Vectors] = {}
+    for text in dict.fromkeys(texts):
+        row = cache.execute("SELECT vector, checksum FROM vectors WHERE key = ?", [_key(text)])
+        vector, checksum = row.fetchone() or (None, None)
+        if isinstance(vector, bytes) and zlib.crc32(vector) == checksum:
+            found[text] = np.frombuffer(vector, dtype=np.float32)
+    return found
+
+
+def _through(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
     with closing(sqlite3.connect(path)) as cache:
         cache.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector, checksum)")
-        for text, key in keys.items():
-            row = cache.execute("SELECT vector, checksum FROM vectors WHERE key = ?", [key])
-            vector, checksum = row.fetchone() or (None, None)
-            if isinstance(vector, bytes) and zlib.crc32(vector) == checksum:
-                found[text] = np.frombuffer(vector, dtype=np.float32)
+        found = _cached(cache, texts)
         # Texts of like length share a batch with little padding.
-        missing = sorted((text for text in keys if text not in found), key=len)
+        missing = sorted((text for text in dict.fromkeys(texts) if text not in found), key=len)
         reported = -math.inf
         for start in range(0, len(missing), _CHUNK):
             if len(missing) > _CHUNK and time.monotonic() - reported > _QUIET_SECONDS:
@@ -83,7 +105,7 @@ def _through(path: Path, texts: Sequence[str], embedder: str) -> Vectors:
                 print(f"embedding texts, once: {start:,} of {len(missing):,}", file=sys.stderr)
             chunk = missing[start : start + _CHUNK]
             found.update(zip(chunk, encode(chunk, embedder), strict=True))
-            blobs = [(keys[text], found[text].tobytes()) for text in chunk]
+            blobs = [(_key(text), found[text].tobytes()) for text in chunk]
             with cache:
                 cache.executemany(
                     "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",

@@ -215,3 +215,10 @@ def test_a_host_without_evidence_keeps_a_verify_claim_of_its_own():
         return TRIAL
 
     assert TRIAL in answer(router(**FACTS), "Is it true?", tools=[verify_claim])
+
+
+@pytest.mark.parametrize("request_", ["Please drop the second finding.", "That one seems unfair."])
+def test_it_never_says_that_it_removed_a_finding(request_):
+    said = talk(router("I have removed it."), PASTED, request_)["messages"][-1].text
+    assert "have removed" not in said
+    assert ("I can't remove" in said) == ("drop" in request_)

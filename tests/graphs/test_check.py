@@ -278,7 +278,9 @@ def test_findings_are_streamed_and_every_way_of_calling_agrees():
     assert sum("finding" in event for event in events) == len(streamed)
     results = [asyncio.run(runnable.ainvoke(inputs)), *runnable.batch([inputs] * 2)]
     assert [found(result) for result in results] == [FOUND] * 3
-    assert all(finding.pop("id") for finding in results[0]["findings"])
+    for finding in results[0]["findings"]:
+        assert finding.pop("id")
+        assert [finding.pop(key) for key in ("speaker", "time", "correction")] == [None] * 3
     assert sorted(streamed.values(), key=lambda f: f["start"]) == results[0]["findings"]
 
 
@@ -307,3 +309,14 @@ def test_as_a_subgraph_it_ignores_the_outer_context():
     outer = StateGraph(State, context_schema=Context).add_node("inner", graph())
     runnable = outer.add_edge(START, "inner").compile(InMemorySaver())
     assert found(runnable.invoke({"text": ARTICLE}, THREAD, context=Context())) == FOUND
+
+
+def test_pieces_that_share_a_branch_are_all_read(monkeypatch):
+    def run():
+        graph = build("check", model=reviewer(), checkpointer=InMemorySaver())
+        result = graph.invoke({"text": ARTICLE}, {"configurable": {"thread_id": "1"}})
+        return result["findings"], result["usage"]["calls"]
+
+    apart = run()
+    monkeypatch.setattr("rhetograph.graphs.check._MOST_BRANCHES", 2)
+    assert run() == apart and apart[0]
