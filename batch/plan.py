@@ -84,7 +84,9 @@ def make_plan(job: BatchJob) -> Plan:
     resources, chosen = binding.resources, binding.resolved(binding.defaults)
     options, weights = dict(chosen), weights_in(chosen, resources)
     on_model = None
-    if (engine := options.pop("engine", None)) == "encoder":
+    # An outside scheme may mean something else by that option.
+    engine = options.pop("engine", None) if job.graph in ("check", "claims", "verify") else None
+    if engine == "encoder":
         shipped = {"check": RHETORIC_WEIGHTS, "claims": CLAIMS_WEIGHTS}.get(job.graph)
         weights = find_weights(shipped) if shipped else None
         # The model is named below for the other machines, and that mustn't change the engine.

@@ -14,8 +14,8 @@ _IN_USE = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp850", "cp874"),
     *("iso8859-2", "koi8-r", "cp932", "cp949", "euc-jp", "gb18030", "big5hkscs"),
 )
-# Colour codes and DOS's end-of-file mark, for which chardet would call a short text binary.
-_DEBRIS = re.compile(rb"\x1b\[[\d;]*m|\x1a\Z")
+# A terminal's codes and DOS's end-of-file mark, for which chardet would call a short text binary.
+_DEBRIS = re.compile(rb"[\x07\x08\x1a\x1b]")
 _SAMPLE = 1 << 16
 
 
@@ -57,7 +57,7 @@ def find_encoding(
     lines = iter(lambda: file.readline(_SAMPLE), b"")
     sample = file.read(_SAMPLE) + next(lines, b"")
     sample += b"".join(islice((line for line in lines if not line.isascii()), 200))
-    sample = _DEBRIS.sub(b"", sample)
+    sample = _DEBRIS.sub(b" ", sample)
     guess = chardet.detect(sample, include_encodings=_IN_USE, max_bytes=len(sample) + 1)["encoding"]
     if guess is None:
         raise InputError(f"{name} isn't a text file. Save or export it as UTF-8 text.")

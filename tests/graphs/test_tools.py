@@ -125,9 +125,10 @@ def test_a_link_is_fetched(argument, site):
     assert (answer.artifact["text"], len(site)) == (ARTICLE, 1)
 
 
-def test_a_path_is_only_text(tmp_path):
+def test_a_path_is_never_opened(tmp_path):
     (path := tmp_path / "notes.txt").write_text(ARTICLE)
-    assert call(tool_named("check_text"), text=str(path)).artifact["text"] == str(path)
+    answer = call(tool_named("check_text"), text=str(path))
+    assert (answer.status, answer.artifact) == ("error", None) and "isn't read" in answer.text
 
 
 @pytest.mark.parametrize("name", ["classify_stance", "detect_persuasion", "detect_disinformation"])

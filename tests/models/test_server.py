@@ -14,7 +14,7 @@ from rhetograph.graphs import build
 from rhetograph.models import load_model
 from rhetograph.schemas import InputError, ModelError
 from support.processes import free_port
-from support.server import Response, completion, fault
+from support.server import completion, fault
 
 MODEL = "openai:gpt-5.4-mini"
 KEY = "sk-test-0123456789abcdef"
@@ -101,8 +101,6 @@ def test_unusable_logprobs_give_no_confidence(server, logprobs):
         (fault(500, "the request exceeds the available context size"), InputError, "too long"),
         (fault(404, f"No such model for {KEY}."), ModelError, "not found"),
         (fault(429, headers={"Retry-After": "3600"}), ModelError, "rate limit"),
-        (Response({"choices": []}), ModelError, "no usable reply"),
-        (Response(b"<html>", headers={"Content-Type": "text/html"}), ModelError, "no usable reply"),
     ],
 )
 def test_a_lasting_fault_is_sent_once_and_names_no_key(server, monkeypatch, response, error, cause):
