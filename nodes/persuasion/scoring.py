@@ -37,7 +37,7 @@ def is_scored(run: Run[Any]) -> bool:
 def score_strategies(state: Mapping[str, Any], run: Run[Any]) -> list[StrategyUse] | Status:
     """The six answers, or the status of one that failed. The prompts differ only at the end."""
     found: list[StrategyUse] = []
-    known = {"knowledge": run.options.knowledge, "reply_format": _FORM.outline()}
+    known: Any = {"knowledge": run.options.knowledge, "reply_format": _FORM.outline()}
     asking = replace(run, task=PERSUASION)
     for each in STRATEGIES:
         answer = run.ask(asking.question("persuasion/scored", state, strategy=each, **known), _FORM)
