@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, get_args
@@ -11,7 +11,9 @@ from pydantic import ValidationError
 
 from ..schemas.corrections import Action, AppliedCorrection, Correction, Kind
 from ..schemas.errors import InputError, StoreError, invalid, unknown
+from ..schemas.evidence import ClaimLabel
 from ..schemas.home import data_folder, is_name
+from ..schemas.options.base import StanceLabel
 from ..schemas.persuasion import STRATEGIES
 from ..schemas.saving import save
 from ..schemas.taxonomy import NO_FALLACY, Taxonomy, load_taxonomy
@@ -22,9 +24,9 @@ WHOLE_TEXT = ("disinformation", "stance")
 
 _LABELS = {
     "persuasion": [technique.id for each in STRATEGIES for technique in each.techniques],
-    "claim": ["supported", "refuted", "disputed", "unverified"],
+    "claim": list(get_args(ClaimLabel)),
     "disinformation": ["disinformation", "not_flagged"],
-    "stance": ["for", "against", "no_argument"],
+    "stance": list(get_args(StanceLabel)),
 }
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\u2e80-\ud7ff]+")
 _CLOSING = re.compile(r"[.!?…。！？%]*")
@@ -124,9 +126,11 @@ def correction_names() -> list[str]:
 
 
 def placed(
-    corrections: Iterable[Correction], text: str, topic: str | None = None
+    corrections: Collection[Correction], text: str, topic: str | None = None
 ) -> list[AppliedCorrection]:
     """Each correction at every place where its words stand in `text`, oldest first."""
+    if not corrections:
+        return []
     found = list(_WORD.finditer(text))
     words = [word[0].casefold() for word in found]
     places: dict[str, list[int]] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 from ...graphs import build
 from ...models.scope import call_scope
@@ -14,7 +14,7 @@ from ...retrieval.library.library import library_names
 from ...schemas.check import CheckResult
 from ...schemas.corrections import Correction
 from ...schemas.errors import unknown
-from ...schemas.evidence import ONLINE_SOURCES
+from ...schemas.evidence import ONLINE_SOURCES, ClaimLabel
 from ...schemas.persuasion import STRATEGIES
 from ...schemas.state.base import Json
 from ...schemas.taxonomy import NO_FALLACY, Taxonomy
@@ -24,8 +24,6 @@ from ..reports.check_page import title_of
 from . import history
 from .history import KeptCheck
 from .requests import CheckRequest
-
-_VERDICTS = ("supported", "refuted", "disputed", "unverified")
 
 
 class Desk:
@@ -48,7 +46,7 @@ class Desk:
             "labels": {
                 "fallacy": {each.id: each.name for each in fallacies},
                 "persuasion": {x.id: x.name for each in STRATEGIES for x in each.techniques},
-                "claim": {label: label.capitalize() for label in _VERDICTS},
+                "claim": {label: label.capitalize() for label in get_args(ClaimLabel)},
             },
         }
 

@@ -3,7 +3,6 @@
 import hashlib
 import uuid
 import weakref
-from collections.abc import Callable
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -20,13 +19,11 @@ _nonces: dict[int, str] = {}
 class PlainBackend:
     """Sends the conversation and reads the text. Retries are the model's own business."""
 
-    def __init__(
-        self, name: str, identity: str, chat_model: Callable[[Settings], BaseChatModel]
-    ) -> None:
-        self.name, self.identity, self._chat_model = name, identity, chat_model
+    def __init__(self, name: str, chat: BaseChatModel) -> None:
+        self.name, self.identity, self._chat = name, _identity(chat), chat
 
     def chat_model(self, settings: Settings) -> BaseChatModel:
-        return self._chat_model(settings)
+        return self._chat
 
     def send(self, request: Request) -> Reply:
         chat = self.chat_model(request.settings)
@@ -47,9 +44,7 @@ def given(chat: BaseChatModel) -> PlainBackend:
     names = (getattr(chat, key, None) for key in ("model_name", "model", "model_id"))
     name = next((name for name in names if isinstance(name, str) and name), None)
     provider = type(chat).__name__.removeprefix("Chat").lower()
-    return PlainBackend(
-        f"{provider}:{name}" if name else type(chat).__name__, _identity(chat), lambda _: chat
-    )
+    return PlainBackend(f"{provider}:{name}" if name else type(chat).__name__, chat)
 
 
 def _identity(chat: BaseChatModel) -> str:

@@ -64,10 +64,10 @@ def persuasion_spans(state: RhetoricState, run: CheckRun) -> Json:
 
 def _by_turn(finding: Finding) -> list[Finding]:
     """A quote that runs over a speaker's name, which reads as line breaks here, is cut there."""
+    at = finding.start
     return [
-        finding.model_copy(update={"quote": part[0], "start": start, "end": start + len(part[0])})
-        for part in re.finditer(r"\S(?:(?!\s*\n\n\n).)*", finding.quote, re.DOTALL)
-        if (start := finding.start + part.start()) < finding.end
+        finding.model_copy(update={"quote": x[0], "start": at + x.start(), "end": at + x.end()})
+        for x in re.finditer(r"\S(?:(?!\s*\n\n\n).)*", finding.quote, re.DOTALL)
     ]
 
 

@@ -30,8 +30,7 @@ class PcotState(DisinformationState):
 def detect_persuasion(state: PcotState, run: Run[PcotOptions]) -> Json:
     options = run.options
     if is_scored(run):
-        scored = score_strategies(state, run)
-        return {"status" if isinstance(scored, str) else "persuasion": scored}
+        return score_strategies(state, run)
     answer, _ = ask_strategies(
         state, run, options.knowledge, explained=options.strategy_explanations
     )

@@ -11,7 +11,7 @@ from typing import Any
 from ...models.form import Choice, Form
 from ...models.loading import DEFAULT_MODEL
 from ...schemas.persuasion import STRATEGIES
-from ...schemas.results import Status
+from ...schemas.state.base import Json
 from ...schemas.state.tasks import StrategyUse
 from ..core.run import Run
 from .task import PERSUASION
@@ -34,17 +34,17 @@ def is_scored(run: Run[Any]) -> bool:
     return options.knowledge != "general" and (usual or options.answers == "scored")
 
 
-def score_strategies(state: Mapping[str, Any], run: Run[Any]) -> list[StrategyUse] | Status:
-    """The six answers, or the status of one that failed. The prompts differ only at the end."""
+def score_strategies(state: Mapping[str, Any], run: Run[Any]) -> Json:
+    """An update with the six answers, or a failure. The prompts differ only at the end."""
     found: list[StrategyUse] = []
     known: Any = {"knowledge": run.options.knowledge, "reply_format": _FORM.outline()}
     asking = replace(run, task=PERSUASION)
     for each in STRATEGIES:
         answer = run.ask(asking.question("persuasion/scored", state, strategy=each, **known), _FORM)
         if answer.status != "ok":
-            return answer.status
+            return {"status": answer.status}
         present = answer.label == "yes"
         if answer.probabilities and run.model.name == DEFAULT_MODEL:
             present = answer.probabilities["yes"] > _THRESHOLDS[each.id]
         found.append(StrategyUse(strategy=each.id, present=present, explanation=None))
-    return found
+    return {"persuasion": found}

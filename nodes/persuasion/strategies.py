@@ -52,8 +52,7 @@ def ask_strategies(
 @step(PERSUASION)
 def detect_persuasion(state: MultitaskState, run: Run[MultitaskOptions]) -> Json:
     if is_scored(run):
-        scored = score_strategies(state, run)
-        return {"status" if isinstance(scored, str) else "persuasion": scored}
+        return score_strategies(state, run)
     answer, turn = ask_strategies(state, run, run.options.knowledge)
     if failed := failure(answer):
         return failed

@@ -34,7 +34,7 @@ class Block(NamedTuple):
 
 
 def parse(source: str, name: str) -> Any:
-    """The tree of a page or a fragment, without scripts and styles."""
+    """The tree of a page or a fragment."""
     import lxml.etree as etree
     from lxml import html
 
