@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...schemas.errors import InputError, ModelError
 from .bases import base_folder
+from .heads import heads_of
 from .network import Network
 from .readings import Part, Probabilities, Query, Reading, TokenLogits
 from .weights import Weights
@@ -19,7 +20,7 @@ from .windows import Window, Windows, by_length
 @dataclass(eq=False)
 class _Call:
     windows: list[Window]
-    logits: list[Tensor] | None = None
+    tokens: list[Tensor] | None = None
 
 
 class HeadsEncoder:
@@ -35,12 +36,7 @@ class HeadsEncoder:
         self._network = Network(folder, manifest.layout)
         try:
             self._network.adapt(tensors)
-            self._weight, self._bias = (
-                torch.cat([tensors[f"{kind}:{head.name}"] for head in self._heads])
-                .float()
-                .to(self._network.device)
-                for kind in ("weight", "bias")
-            )
+            self._output = heads_of(tensors, self._heads)
         except (KeyError, RuntimeError) as error:
             raise ModelError(
                 f"The weights {weights.name!r} don't fit their base ({error}). Train them again."
@@ -53,9 +49,9 @@ class HeadsEncoder:
     def read(self, queries: Sequence[Query | str], *, contributions: bool = False) -> list[Reading]:
         asked = [self._checked(query) for query in queries]
         windows = [self._windows(query) for query in asked]
-        logits = iter(self._logits([window for each in windows for window in each]))
+        tokens = iter(self._tokens([window for each in windows for window in each]))
         return [
-            self._reading(query, each, [next(logits) for _ in each], contributions)
+            self._reading(query, each, [next(tokens) for _ in each], contributions)
             for query, each in zip(asked, windows, strict=True)
         ]
 
@@ -67,20 +63,20 @@ class HeadsEncoder:
             raise InputError(f"The weights {self.weights.name!r} need a thesis or a topic.")
         return query
 
-    def _logits(self, windows: list[Window]) -> list[Tensor]:
+    def _tokens(self, windows: list[Window]) -> list[Tensor]:
         """Whoever gets the network next also runs what the others have queued meanwhile."""
         call = _Call(windows)
         with self._queue:
             self._waiting.append(call)
         with self._running:
-            # A call that was taken along by one that failed has no logits, and runs for itself.
-            if call.logits is None:
+            # A call that was taken along by one that failed has no result, and runs for itself.
+            if call.tokens is None:
                 with self._queue:
                     calls, self._waiting = list(dict.fromkeys([call, *self._waiting])), []
                 found = iter(self._run([window for each in calls for window in each.windows]))
                 for each in calls:
-                    each.logits = [next(found) for _ in each.windows]
-        return call.logits or []
+                    each.tokens = [next(found) for _ in each.windows]
+        return call.tokens or []
 
     @torch.inference_mode()
     def _run(self, windows: list[Window]) -> list[Tensor]:
@@ -88,32 +84,33 @@ class HeadsEncoder:
         for batch in by_length([len(window.ids) for window in windows]):
             features = self._network.features([windows[at] for at in batch])
             for at, vectors in zip(batch, features, strict=True):
-                found[at] = torch.nn.functional.linear(vectors, self._weight, self._bias).cpu()
+                found[at] = self._output.condensed(vectors.cpu())
         return [found[at] for at in range(len(windows))]
 
     def _reading(
-        self, query: Query, windows: list[Window], logits: list[Tensor], contributions: bool
+        self, query: Query, windows: list[Window], tokens: list[Tensor], contributions: bool
     ) -> Reading:
         sizes = torch.tensor([float(len(window.judged)) for window in windows])
-        means = torch.stack([each.mean(0) for each in logits])
-        if not means.isfinite().all():
+        means = torch.stack([each.mean(0) for each in tokens])
+        logits = self._output.logits(torch.cat([means, (sizes / sizes.sum() @ means)[None]]))
+        if not logits.isfinite().all():
             raise ModelError(
                 f"The weights {self.weights.name!r} gave no numbers. Train them again."
             )
         parts = [
-            Part(window.offsets[0][0], window.offsets[-1][1], self._probabilities(mean))
-            for window, mean in zip(windows, means, strict=True)
+            Part(window.offsets[0][0], window.offsets[-1][1], self._probabilities(own))
+            for window, own in zip(windows, logits[:-1], strict=True)
         ]
         by_token = None
         if contributions and self.weights.manifest.layout.pooling == "mean":
-            columns = iter((torch.cat(logits) / sizes.sum()).T.tolist())
+            columns = iter((self._output.by_token(torch.cat(tokens)) / sizes.sum()).T.tolist())
             by_token = TokenLogits(
                 query.text,
                 [offset for window in windows for offset in window.offsets],
                 {h.name: {label: next(columns) for label in h.labels} for h in self._heads},
                 {h.name: () if h.multi_label else h.labels for h in self._heads},
             )
-        whole = self._probabilities(sizes / sizes.sum() @ means)
+        whole = self._probabilities(logits[-1])
         return Reading(whole, parts, sum(len(w.ids) for w in windows), token_logits=by_token)
 
     def _probabilities(self, logits: Tensor) -> Probabilities:

@@ -12,20 +12,24 @@ from torch.nn.utils.rnn import pad_sequence
 from ...schemas.errors import InputError, ModelError
 from .deberta import narrow_distances
 from .manifest import Layout
-from .precision import best_device, best_precision, computing, narrow_linears
+from .precision import best_device, best_precision, computing, convert_linears, widen
 from .windows import Window
 
 
 class Network:
-    """Turns windows into features. One thread uses it at a time."""
+    """Turns windows into features. One thread uses it at a time.
 
-    def __init__(self, folder: Path, layout: Layout) -> None:
-        self.layout = layout
+    Call `freeze` or `thaw` before the first pass: until then its weights are as in their file.
+    """
+
+    def __init__(self, folder: Path, layout: Layout, *, tuned: bool = False) -> None:
+        self.layout, self._tuned = layout, tuned
         self.device = best_device()
         own_classifier = layout.pooling == "classifier"
         kind = "AutoModelForSequenceClassification" if own_classifier else "AutoModel"
-        self.model = load_model(folder, kind, layout.layers).to(self.device)
-        self.precision = best_precision(self.device, self.model.config.hidden_size)
+        self.model = load_model(folder, kind, layout.layers, "auto").to(self.device)
+        self.precision = best_precision(self.device, self.model.config.hidden_size, tuned=tuned)
+        widen(self.model)
         narrow_distances(self.model)
         modules: dict[str, Any] = dict(self.model.named_modules())
         stacks = (n for n, m in modules.items() if isinstance(m, nn.ModuleList))
@@ -38,7 +42,7 @@ class Network:
         """The base's last linear layer, taken out so that the model returns what it read."""
         if own_classifier:
             last = [name for name, module in modules.items() if isinstance(module, nn.Linear)][-1]
-            self.classifier = modules[last]
+            self.classifier = modules[last].float()
             self.model.set_submodule(last, nn.Identity())
 
     def adapt(self, tensors: Mapping[str, Tensor]) -> None:
@@ -51,12 +55,18 @@ class Network:
             elif kind == "lora_b":
                 change = tensor.float() @ tensors[f"lora_a:{name}"].float()
                 weight = parameters[f"{name}.weight"]
-                weight.data = weight.data + change.to(self.device)
+                weight.data = weight.data.float() + change.to(self.device)
 
     def freeze(self) -> None:
         """Say that the base's own weights will change no more, so that they can be made faster."""
-        if self.precision == "bfloat16":
-            narrow_linears(self.model)
+        convert_linears(
+            self.layers, self.precision, packed=self.device == "cpu" and not self._tuned
+        )
+        convert_linears(self.model, self.precision, packed=False)
+
+    def thaw(self) -> None:
+        """Open every weight to training."""
+        self.model.float().requires_grad_(True)
 
     def states(self, windows: Sequence[Window], layer: int) -> Tensor:
         """Every token's state after this many layers."""
@@ -114,7 +124,7 @@ def padded(rows: list[list[int]], filler: int, device: str) -> Tensor:
 TRY_ANOTHER = "Choose an encoder such as FacebookAI/roberta-base."
 
 
-def load_model(folder: Path, kind: str, layers: int | None = None) -> Any:
+def load_model(folder: Path, kind: str, layers: int | None = None, dtype: str = "float32") -> Any:
     """A frozen model of this transformers class. Layers above `layers` are never read."""
     import transformers
 
@@ -128,7 +138,7 @@ def load_model(folder: Path, kind: str, layers: int | None = None) -> Any:
             model, report = getattr(transformers, kind).from_pretrained(
                 folder,
                 config=config,
-                dtype=torch.float32,
+                dtype=dtype,
                 use_safetensors=True,
                 trust_remote_code=False,
                 output_loading_info=True,

@@ -68,7 +68,7 @@ class Reading:
     """Every head's calibrated probabilities for one text."""
 
     probabilities: Probabilities
-    """For the whole text: the parts' logits are averaged, each by its length."""
+    """For the whole text: the parts are averaged, each by its length."""
     parts: list[Part]
     tokens: int
     written: str | None = None

@@ -32,7 +32,7 @@ class Writer:
     def __init__(self, folder: Path, layout: Layout) -> None:
         self.device = best_device()
         self.model = load_model(folder, "AutoModelForSeq2SeqLM").to(self.device)
-        self.precision = best_precision(self.device, self.model.config.hidden_size)
+        self.precision = best_precision(self.device, self.model.config.hidden_size, tuned=True)
         self._window, self._cut = layout.window, Windows(folder, layout)
         self.tokenizer = self._cut.tokenizer
         template = Path(__file__).with_name("question.jinja").read_text(encoding="utf-8")

@@ -24,7 +24,11 @@ def train(
         str | None, Option(help="The model to start from: a Hugging Face repository or a folder.")
     ] = None,
     recipe: Annotated[
-        str, Option(help="default; head, which tunes no layer; or a paper's baseline: t5, bert.")
+        str,
+        Option(
+            help="kernel, lora, head, or a paper's baseline: t5, bert. The default is kernel, "
+            "or lora if you name a base or a setting of tuning."
+        ),
     ] = "default",
     task: Annotated[
         str | None,

@@ -60,7 +60,7 @@ def print_trained(summary: Summary) -> None:
         out.print(plain(f"Row {row['row']} of {row['source']}: {verdict}"))
         words = " ".join(row["text"].split())
         out.print(plain(f"  {words[:199]}{'…' * (len(words) > 199)}", "dim"))
-    note = "The held-out rows also chose the checkpoint, so new rows will score a little lower."
+    note = "The held-out rows also chose the fit, so new rows will score a little lower."
     out.print("", plain(note), sep="\n")
     for head in summary["heads"]:
         own = head["name"] not in ("fallacy", "persuasion", "disinformation", "stance")

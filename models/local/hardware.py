@@ -41,6 +41,26 @@ class Plan:
         return torch.float16 if lacks_bfloat16 else torch.bfloat16
 
 
+@dataclass(frozen=True)
+class Instructions:
+    """What the processor multiplies with instructions of its own."""
+
+    bfloat16: bool
+    int8: bool
+    vnni: bool
+
+
+def instructions() -> Instructions:
+    features = torch.cpu.get_capabilities()
+    # ATEN_CPU_CAPABILITY can hold torch to an older instruction set than the processor's.
+    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return Instructions(
+        bfloat16=avx512 and bool(features.get("avx512_bf16")),
+        int8=bool(features.get("avx2")) and hasattr(torch.ops.onednn, "qlinear_prepack"),
+        vnni=bool(features.get("avx512_vnni" if avx512 else "avx_vnni")),
+    )
+
+
 def plan_for(parameters: int, *, packable: bool, int8_agrees: bool) -> Plan:
     """The best plan for this machine, unless RHETOGRAPH_DEVICE or _PRECISION says otherwise."""
     devices = {
@@ -54,16 +74,10 @@ def plan_for(parameters: int, *, packable: bool, int8_agrees: bool) -> Plan:
             f"RHETOGRAPH_DEVICE is {device!r}, but this machine has only: "
             f"{', '.join(d for d in devices if devices[d])}."
         )
-    features = torch.cpu.get_capabilities()
-    packed = packable and device == "cpu"
-    offered = ["float32", "bfloat16"]
-    if packed and features.get("avx2") and hasattr(torch.ops.onednn, "qlinear_prepack"):
-        offered.append("int8")
-    # ATEN_CPU_CAPABILITY can hold torch to an older instruction set than the processor's.
-    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    vnni = bool(features.get("avx512_vnni") if avx512 else features.get("avx_vnni"))
+    packed, able = packable and device == "cpu", instructions()
+    offered = ["float32", "bfloat16", *["int8"] * (packed and able.int8)]
     # Without VNNI the weights are a little coarser, and int8 has no fidelity to spare.
-    best = "int8" if int8_agrees and vnni and "int8" in offered else "bfloat16"
+    best = "int8" if int8_agrees and able.vnni and "int8" in offered else "bfloat16"
     precision = os.environ.get("RHETOGRAPH_PRECISION") or (
         "float32" if parameters <= _SMALL_PARAMETERS else best
     )
@@ -72,7 +86,7 @@ def plan_for(parameters: int, *, packable: bool, int8_agrees: bool) -> Plan:
             f"RHETOGRAPH_PRECISION is {precision!r}, but this model on this machine has only: "
             f"{', '.join(offered)}."
         )
-    return Plan(device, precision, packed, avx512 and bool(features.get("avx512_bf16")), vnni)
+    return Plan(device, precision, packed, able.bfloat16, able.vnni)
 
 
 def check_fit(source: str, parameters: int, plan: Plan) -> None:

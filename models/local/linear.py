@@ -56,11 +56,11 @@ class Int8Linear(nn.Module):
     (as in QuaRot, Ashkboos et al. 2024).
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, plan: Plan, scratch: Tensor) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, vnni: bool, scratch: Tensor) -> None:
         super().__init__()
         # Without VNNI, pairs of products are summed in 16 bits. At 100 they so seldom saturate that
         # the error is a tenth above VNNI's. At 63, where they never do, it is half above.
-        largest = 127 if plan.vnni else 100
+        largest = 127 if vnni else 100
         values, self._scales = scratch.resize_(weight.shape), torch.empty(len(weight))
         # Takes back the shift that makes inputs unsigned. The kernel would redo it at every call.
         self._unshift = torch.empty(len(weight))
@@ -75,13 +75,13 @@ class Int8Linear(nn.Module):
         self._bias = bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        values, scales = _rounded(inputs[0], 127)
+        values, scales = _rounded(inputs.flatten(end_dim=-2), 127)
         unsigned = values.add_(128).to(torch.uint8)
         outputs = _onednn().qlinear_pointwise(
             *(unsigned, 1.0, 0, self._weight, self._scales, self._zeros),
             *(self._unshift, 1.0, 0, torch.float32, "none", [], ""),
         )
-        outputs = outputs.mul_(scales)[None]
+        outputs = outputs.mul_(scales).unflatten(0, inputs.shape[:-1])
         return outputs if self._bias is None else outputs + self._bias
 
 
@@ -98,7 +98,7 @@ def compact(model: PreTrainedModel, folder: Path, plan: Plan) -> None:
     for name, linear in linears.items():
         # Attention has an eighth of the weights, and suffers most from rounding.
         if plan.precision == "int8" and ".mlp." in name:
-            layer = Int8Linear(_mapped_anew(folder, name, linear), linear.bias, plan, scratch)
+            layer = Int8Linear(_mapped_anew(folder, name, linear), linear.bias, plan.vnni, scratch)
         else:
             layer = HalfLinear(linear.weight.data, linear.bias, plan)
         model.set_submodule(name, layer)

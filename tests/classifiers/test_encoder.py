@@ -11,11 +11,13 @@ from pytest import approx
 
 from rhetograph.classifiers.encoder import Query, find_weights, load_encoder
 from rhetograph.classifiers.encoder.bases import base_folder, resolve_base
+from rhetograph.classifiers.encoder.inference import HeadsEncoder
 from rhetograph.classifiers.encoder.network import Network
 from rhetograph.classifiers.encoder.precision import best_precision
+from rhetograph.models.local.hardware import Instructions, instructions
 from rhetograph.schemas import InputError, ModelError
 from rhetograph.training import train
-from support.encoders import cued_rows, sentence
+from support.encoders import cued_rows, make_base, sentence
 
 
 def test_a_long_text_is_read_whole_in_parts_that_end_with_sentences(cued_weights):
@@ -111,13 +113,38 @@ def test_a_cached_base_needs_no_network(tiny_base, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("instructions", "named", "precision"),
-    [(True, "", "bfloat16"), (False, "", "float32"), (True, "float32", "float32")],
+    ("bfloat16", "named", "width", "tuned", "precision"),
+    [
+        (True, "", 768, False, "bfloat16"),
+        (True, "", 1024, False, "bfloat16"),
+        (True, "float32", 768, False, "float32"),
+        (True, "int8", 1024, False, "int8"),
+        (False, "", 768, False, "float32"),
+        (False, "", 1024, False, "int8"),
+        (False, "int8", 1024, True, "float32"),
+    ],
 )
-def test_bfloat16_is_used_only_where_the_processor_has_it(
-    monkeypatch, instructions, named, precision
+def test_the_precision_follows_the_processor_and_the_model(
+    monkeypatch, bfloat16, named, width, tuned, precision
 ):
-    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "AVX512")
-    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: {"avx512_bf16": instructions})
+    able = Instructions(bfloat16=bfloat16, int8=True, vnni=True)
+    monkeypatch.setattr("rhetograph.classifiers.encoder.precision.instructions", lambda: able)
     monkeypatch.setenv("RHETOGRAPH_PRECISION", named)
-    assert best_precision("cpu", 768) == precision
+    assert best_precision("cpu", width, tuned=tuned) == precision
+
+
+@pytest.mark.parametrize("precision", ["bfloat16", "int8"])
+def test_narrow_numbers_give_nearly_the_answers_of_float32(tmp_path, monkeypatch, precision):
+    if precision == "int8" and not instructions().int8:
+        pytest.skip("This processor has no int8 kernels.")
+    monkeypatch.setattr("rhetograph.classifiers.encoder.precision._LEAST_INT8_WIDTH", 256)
+    base, rows = make_base(tmp_path, "deberta-v2", width=256), cued_rows(each=10)
+    found = {}
+    for each in ("float32", precision):
+        monkeypatch.setenv("RHETOGRAPH_PRECISION", each)
+        if not found:
+            train("mine", rows, base=base, recipe="kernel")
+        readings = HeadsEncoder(find_weights("mine")).read([row.text for row in rows.rows])
+        found[each] = [p for r in readings for p in r.probabilities["labels"].values()]
+    assert found[precision] != found["float32"]
+    assert found[precision] == approx(found["float32"], abs=0.03)

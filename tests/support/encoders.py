@@ -10,7 +10,7 @@ _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
 _WORDS = [*_SPECIAL, ".", "a", *FILLER, *(word for words in CUES.values() for word in words)]
 
 
-def make_base(folder, family="bert", entailment=False):
+def make_base(folder, family="bert", entailment=False, width=32):
     """Saves a model of six narrow layers that reads 62 tokens at once, as a `base` for `train`."""
     import torch
     import transformers
@@ -21,7 +21,7 @@ def make_base(folder, family="bert", entailment=False):
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
     tokenizer.add_special_tokens(_SPECIAL)
-    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    sizes = {"hidden_size": width, "num_attention_heads": 2, "intermediate_size": width}
     names = dict(enumerate(["entailment", "neutral", "contradiction"])) if entailment else None
     config = transformers.AutoConfig.for_model(
         family,

@@ -50,7 +50,6 @@ class HeadsLearner:
                 h.name: (torch.randn(len(h.labels), width) * 0.02, torch.zeros(len(h.labels)))
                 for h in self._heads
             }
-            model.requires_grad_(True)
         else:
             heads = self._fitted_heads(progress)
             self._add_adapters()

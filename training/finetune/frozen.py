@@ -49,7 +49,7 @@ class Frozen:
         unread = sum(len(w.ids) for w in windows if not self._has(self._feature(w)))
         progress.left += tokens * self.layer + unread * (self.network.layout.layers - self.layer)
         needed, free = tokens * self._width * 2, shutil.disk_usage(self._path.parent).free
-        if needed <= free / 2:
+        if needed <= free / 2 or not self.keeps_states:
             return []
         self.keeps_states = False
         return [

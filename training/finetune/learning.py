@@ -8,15 +8,17 @@ import numpy as np
 import torch
 from safetensors.torch import save
 
-from ...classifiers.encoder.manifest import Base, Layout
+from ...classifiers.encoder.heads import folded
+from ...classifiers.encoder.manifest import Base, Head, Layout
 from ...classifiers.encoder.network import Network
 from ...classifiers.encoder.windows import Windows
 from ...classifiers.encoder.writing import Writer
 from .adapting import HeadsLearner
 from .checkpoints import Checkpoint, State
-from .examples import examples_of
+from .examples import Examples, examples_of
 from .fitting import calibrated
 from .frozen import Frozen
+from .kernel import fit_kernel
 from .preparing import Prepared
 from .progress import Progress
 from .recipes import Recipe
@@ -55,7 +57,7 @@ class Learned:
 
 def learn(job: Job) -> Learned:
     """Train, leaving the caller's random numbers as they were."""
-    method = _by_writing if job.recipe.method == "written" else _with_heads
+    method = {"written": _by_writing, "kernel": _with_kernel}.get(job.recipe.method, _with_heads)
     with torch.random.fork_rng(), torch.enable_grad():
         torch.manual_seed(job.seed)
         return method(job, Progress())
@@ -71,21 +73,30 @@ def _by_writing(job: Job, progress: Progress) -> Learned:
     return Learned(tensors, held_out, epochs, state, resumed, writer.device, writer.precision, [])
 
 
-def _with_heads(job: Job, progress: Progress) -> Learned:
-    recipe, layout, heads = job.recipe, job.layout, job.prepared.heads
-    progress.stage("cutting the texts into tokens")
-    cut = Windows(job.folder, layout)
-    train, held = (
-        examples_of([row for row in job.prepared.rows if row.held_out == side], heads, cut)
-        for side in (False, True)
+def _with_kernel(job: Job, progress: Progress) -> Learned:
+    heads, (train, held), frozen = (
+        job.prepared.heads,
+        _examples(job, progress),
+        _frozen(job, progress),
     )
-    progress.stage(f"loading {recipe.base}")
-    network = Network(job.folder, layout)
-    if recipe.method == "adapter":
-        network.freeze()
-    # Every pooled layer must come out of the part that is run, or be the cached one.
-    layer = max(0, layout.layers - max(recipe.tuned_layers or 0, layout.pooled_layers - 1, 1))
-    with closing(Frozen(network, job.base, layer)) as frozen:
+    network, frozen.keeps_states = frozen.network, False
+    with closing(frozen):
+        windows = [*train.windows, *held.windows]
+        warnings = frozen.plan([window for each in windows for window in each], progress)
+        vectors = folded(frozen.features(windows, progress), network.model.config.hidden_size)
+    progress.stage("fitting the heads")
+    sides = (vectors[: len(train)], train.targets), (vectors[len(train) :], held.targets)
+    tensors, answers = fit_kernel(heads, *sides, job.recipe.ridge)
+    held_out = {head.name: _answered(head, answers[head.name], held) for head in heads}
+    saved = save({name: tensor.contiguous() for name, tensor in tensors.items()})
+    return Learned(saved, held_out, 0, State(), 0, network.device, network.precision, warnings)
+
+
+def _with_heads(job: Job, progress: Progress) -> Learned:
+    recipe, heads = job.recipe, job.prepared.heads
+    (train, held), frozen = _examples(job, progress), _frozen(job, progress)
+    network = frozen.network
+    with closing(frozen):
         learner = HeadsLearner(frozen, recipe, heads, train, held)
         usual = min(max(round(_TOKENS / sum(learner.lengths)), 1), _MOST_EPOCHS)
         epochs = (recipe.epochs or usual) if recipe.tuned_layers else 0
@@ -98,12 +109,37 @@ def _with_heads(job: Job, progress: Progress) -> Learned:
     temperatures: dict[str, float] = {}
     held_out: dict[str, tuple[np.ndarray, list[Row]]] = {}
     for head in heads:
-        logits, rows = state.answers[head.name], held.rows[head.name]
+        logits = state.answers[head.name]
         temperatures[head.name] = calibrated(head, logits, held.targets[head.name])[0]
-        logits = logits[list(rows)].double() / temperatures[head.name]
-        probabilities = logits.sigmoid() if head.multi_label else logits.softmax(1)
-        held_out[head.name] = (probabilities.numpy(), list(rows.values()))
+        held_out[head.name] = _answered(head, logits / temperatures[head.name], held)
     tensors = save(learner.tensors(temperatures))
     return Learned(
         tensors, held_out, epochs, state, resumed, network.device, network.precision, warnings
     )
+
+
+def _examples(job: Job, progress: Progress) -> list[Examples]:
+    """Those to train on, and the held-out ones."""
+    progress.stage("cutting the texts into tokens")
+    cut, rows, heads = Windows(job.folder, job.layout), job.prepared.rows, job.prepared.heads
+    return [examples_of([r for r in rows if r.held_out == x], heads, cut) for x in (False, True)]
+
+
+def _frozen(job: Job, progress: Progress) -> Frozen:
+    recipe, layout = job.recipe, job.layout
+    progress.stage(f"loading {recipe.base}")
+    network = Network(job.folder, layout, tuned=recipe.method != "kernel")
+    if recipe.method == "whole":
+        network.thaw()
+    else:
+        network.freeze()
+    # Every pooled layer must come out of the part that is run, or be the cached one.
+    layer = max(0, layout.layers - max(recipe.tuned_layers or 0, layout.pooled_layers - 1, 1))
+    return Frozen(network, job.base, layer)
+
+
+def _answered(head: Head, logits: torch.Tensor, held: Examples) -> tuple[np.ndarray, list[Row]]:
+    rows = held.rows[head.name]
+    logits = logits[list(rows)].double()
+    probabilities = logits.sigmoid() if head.multi_label else logits.softmax(1)
+    return probabilities.numpy(), list(rows.values())

@@ -9,7 +9,18 @@ from ...classifiers.encoder.manifest import Layout
 from ...schemas.errors import InputError, invalid, unknown
 
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _POOLED_LAYERS = 4
+_OF_TUNING = {
+    "tuned_layers",
+    "epochs",
+    "rate",
+    "head_rate",
+    "rank",
+    "batch",
+    "warm_up",
+    "weight_decay",
+}
 
 
 class Recipe(BaseModel):
@@ -18,8 +29,9 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     base: str = "FacebookAI/roberta-base"
-    method: Literal["adapter", "whole", "written"] = "adapter"
-    """LoRA under heads that are fitted first; every weight under a new head; or as T5 is tuned."""
+    method: Literal["kernel", "adapter", "whole", "written"] = "adapter"
+    """Kernel heads over a frozen base; LoRA under linear heads that are fitted first; every weight
+    under a new head; or as T5 is tuned."""
     layers: int | None = Field(default=None, ge=1)
     tuned_layers: int | None = Field(default=None, ge=0)
     epochs: int | None = Field(default=None, ge=1, le=1000)
@@ -29,12 +41,19 @@ class Recipe(BaseModel):
     batch: int = 16
     warm_up: float = 0.1
     weight_decay: float = 0.01
+    ridge: float | None = Field(default=None, gt=0)
+    """How smooth a kernel head with one label a text is. By default the held-out rows choose."""
     window: int = 256
     context: int = Field(default=24, ge=0)
 
+    def settings(self) -> dict[str, Any]:
+        """Those that its method uses."""
+        return self.model_dump(exclude={"base", *(_OF_TUNING if self.method == "kernel" else ())})
+
 
 RECIPES = {
-    "default": Recipe(),
+    "kernel": Recipe(base=LARGE, method="kernel", tuned_layers=0),
+    "lora": Recipe(),
     "head": Recipe(tuned_layers=0),
     # Pan et al. 2024, appendix A, which states neither the batch's size nor the warm-up's length.
     "t5": Recipe(
@@ -64,13 +83,27 @@ RECIPES = {
 _FOR_PAIRS = {"base": ENTAILMENT, "rate": 3e-4, "rank": 8}
 
 
+def recipe_meant(name: str, changes: dict[str, Any]) -> str:
+    """The default is `kernel`, or `lora` for a call that names a base or a setting of tuning."""
+    if name != "default":
+        return name
+    given = {key for key, value in changes.items() if value is not None}
+    return "lora" if given & {"base", *_OF_TUNING} else "kernel"
+
+
 def choose_recipe(name: str, pairs: bool, changes: dict[str, Any]) -> Recipe:
     """The named recipe, with the settings that the user gave."""
     if name not in RECIPES:
-        raise unknown("recipe", name, RECIPES)
+        raise unknown("recipe", name, ["default", *RECIPES])
     recipe = RECIPES[name]
     given = {key: value for key, value in changes.items() if value is not None}
-    if recipe.method != "adapter" and (odd := given.keys() & {"layers", "tuned_layers", "rank"}):
+    if recipe.method == "kernel" and (odd := given.keys() & _OF_TUNING):
+        raise InputError(f"The recipe {name} tunes no layer, so it takes no {min(odd)}.")
+    if recipe.method != "kernel" and "ridge" in given:
+        raise InputError(f"The recipe {name} has no kernel, so it takes no ridge.")
+    if recipe.method in ("whole", "written") and (
+        odd := given.keys() & {"layers", "tuned_layers", "rank"}
+    ):
         raise InputError(f"The recipe {name} tunes the whole model, so it takes no {min(odd)}.")
     usual = _FOR_PAIRS if pairs and recipe.method == "adapter" else {}
     try:
@@ -90,11 +123,12 @@ def fitted(recipe: Recipe, folder: Path, pairs: bool) -> tuple[Recipe, Layout]:
     depth: int = config.num_hidden_layers
     # RoBERTa keeps two of its positions for padding.
     window = min(recipe.window, getattr(config, "max_position_embeddings", 10**6) - 2)
-    if recipe.method != "adapter":
+    if recipe.method in ("whole", "written"):
         pooling = "written" if recipe.method == "written" else "classifier"
         layout = Layout(layers=depth, pooling=pooling, window=window, context=recipe.context)
         return recipe.model_copy(update={"layers": depth, "tuned_layers": depth}), layout
     entails = pairs and recipe.layers in (None, depth) and entailment_rows(config) is not None
+    entails = entails and recipe.method == "adapter"
     # A model's last layers serve its pretraining, and tell less about a text than those below.
     layers = recipe.layers or (depth if entails or depth <= 6 else depth * 3 // 4)
     usual = max(1, layers // 2 if entails else layers // 3)

@@ -18,7 +18,7 @@ from ...schemas.taxonomy import Taxonomy, load_taxonomy
 from .card import model_card
 from .folders import checkpoint_file
 from .preparing import prepare
-from .recipes import choose_recipe, fitted
+from .recipes import choose_recipe, fitted, recipe_meant
 from .rows import Rows
 from .sources import Source, read_source
 from .tables import TableOptions
@@ -63,6 +63,7 @@ def train(
     if not 0 <= seed < 2**63:
         raise InputError(f"The seed must be a whole number from 0, not {seed}.")
     changes = {"base": base and str(base), **settings}
+    recipe = recipe_meant(recipe, changes)
     choose_recipe(recipe, False, changes)
     labels = load_taxonomy(taxonomy) if taxonomy else None
     columns = [label_column] if isinstance(label_column, str) else label_column or ()
@@ -144,9 +145,11 @@ def _described(
         sources=tuple(job.prepared.sources),
         settings={
             "recipe": recipe,
-            **job.recipe.model_dump(exclude={"base"}),
+            **job.recipe.settings(),
             "epochs": learned.epochs,
-            "kept_epoch": next(x["epoch"] for x in state.history if x["step"] == state.best_step),
+            "kept_epoch": next(
+                (x["epoch"] for x in state.history if x["step"] == state.best_step), 0
+            ),
             "seed": job.seed,
             "device": learned.device,
             "precision": learned.precision,
