@@ -21,11 +21,18 @@ _SAYS = (
 _NOT_ANOTHER = re.compile(
     "i|we|i'd|i'll|i've|to|would|will|can|could|must|should|just|only|let's|it|that|this|which|as|"
     "the|a|an|my|our|your|his|her|their|being|is|are|was|not|don't|didn't|can't|never|also|even|"
-    "and|or|who"
+    "and|or|who|so"
 )
 _REPORT = re.compile(
     rf"(?<![\w'’])(?P<before>[\w'’]++)\s+{_SAYS}\b[:,]?"
     r"|\b(?:the|this|that|their|his|her|your) (?:argument|claim|idea|notion|myth|line) that\b",
+    re.IGNORECASE,
+)
+# After such a verb even a short quotation is the other person's.
+_NAMING = re.compile(
+    r"(?<![\w'’])(?P<before>[\w'’]++)\s+(?:ha(?:s|ve|d) )?"
+    r"(?:(?:call|brand|dubb?|labell?|condemn)(?:s|ed)|(?:describe|denounce|dismisse|accuse)[sd])"
+    r"\b[^\"“]{0,80}(?P<quoted>[\"“][^\"”]{1,80}[\"”])",
     re.IGNORECASE,
 )
 _TAG = re.compile(
@@ -91,8 +98,15 @@ def _reports(text: str, start: int, end: int) -> Iterator[Span]:
     if tag := _TAG.search(text, start, end):
         yield start, tag.start()
     for frame in _REPORT.finditer(text, start, end):
-        if not _NOT_ANOTHER.fullmatch((frame["before"] or "").lower().replace("’", "'")):
+        if _is_another(frame["before"] or ""):
             resumes = _AUTHOR_RESUMES.search(text, frame.end(), end)
             stop = resumes.start() if resumes else end
             if len(text[frame.end() : stop].split()) >= _SHORTEST_QUOTATION:
                 yield frame.end(), stop
+    for frame in _NAMING.finditer(text, start, end):
+        if _is_another(frame["before"]):
+            yield frame.span("quoted")
+
+
+def _is_another(speaker: str) -> bool:
+    return not _NOT_ANOTHER.fullmatch(speaker.lower().replace("’", "'"))

@@ -27,7 +27,7 @@ def train(
         str,
         Option(
             help="kernel, lora, head, or a paper's baseline: t5, bert. The default is kernel, "
-            "or lora if you name a base or a setting of tuning."
+            "or lora for stance and if you name a base or a setting of tuning."
         ),
     ] = "default",
     task: Annotated[

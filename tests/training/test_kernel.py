@@ -1,5 +1,6 @@
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from pytest import approx
@@ -7,8 +8,8 @@ from pytest import approx
 from rhetograph.classifiers.encoder import find_weights, load_encoder
 from rhetograph.schemas import InputError
 from rhetograph.training import Row, Rows, train
-from rhetograph.training.finetune.recipes import RECIPES
-from support.encoders import CUES, cued_rows, sentence
+from rhetograph.training.finetune.recipes import _FOR_PAIRS, RECIPES
+from support.encoders import cued_rows, sentence
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +39,12 @@ def test_the_default_learns_and_its_saved_weights_give_the_printed_score():
 def test_naming_a_base_or_a_setting_of_tuning_means_lora(tiny_base, changes):
     summary = train("mine", cued_rows(), base=tiny_base, **changes)
     assert (summary["settings"]["recipe"], summary["settings"]["method"]) == ("lora", "adapter")
+
+
+def test_pairs_mean_lora(tiny_base, monkeypatch):
+    monkeypatch.setitem(_FOR_PAIRS, "base", str(tiny_base))
+    rows = [replace(row, thesis="ba be") for row in cued_rows("stance", ["for", "against"]).rows]
+    assert train("mine", Rows("x", rows))["settings"]["recipe"] == "lora"
 
 
 @pytest.mark.parametrize(

@@ -83,12 +83,15 @@ RECIPES = {
 _FOR_PAIRS = {"base": ENTAILMENT, "rate": 3e-4, "rank": 8}
 
 
-def recipe_meant(name: str, changes: dict[str, Any]) -> str:
-    """The default is `kernel`, or `lora` for a call that names a base or a setting of tuning."""
+def recipe_meant(name: str, pairs: bool, changes: dict[str, Any]) -> str:
+    """The default is `kernel`, or `lora` for pairs, a named base or a setting of tuning.
+
+    The frozen layers that a kernel reads hardly tell which side a text takes.
+    """
     if name != "default":
         return name
     given = {key for key, value in changes.items() if value is not None}
-    return "lora" if given & {"base", *_OF_TUNING} else "kernel"
+    return "lora" if pairs or given & {"base", *_OF_TUNING} else "kernel"
 
 
 def choose_recipe(name: str, pairs: bool, changes: dict[str, Any]) -> Recipe:

@@ -44,11 +44,11 @@ def train(
     warn: Callable[[str], None] | None = None,
     **settings: float | None,
 ) -> dict[str, Any]:
-    """Fine-tune an encoder on labelled rows, and keep the weights under `name`.
+    """Fit a classifier to labelled rows, and keep the weights under `name`.
 
     A source is a data set's name, a table's path, a `Dataset` or `Rows`. Sources of several tasks
     share one encoder, with a head each. `settings` change the recipe: `layers`, `tuned_layers`,
-    `epochs`, `rate`, `rank`, `context`. `progress` hears how far the run is, and `warn` hears of
+    `epochs`, `rate`, `rank`, `ridge`, `context`. `progress` hears how far the run is, and `warn` of
     rows that are left out before the long part begins. The same call resumes an interrupted run.
 
     Returns the manifest's fields, with `scores` on held-out rows, and the `disputed` ones of them.
@@ -63,8 +63,7 @@ def train(
     if not 0 <= seed < 2**63:
         raise InputError(f"The seed must be a whole number from 0, not {seed}.")
     changes = {"base": base and str(base), **settings}
-    recipe = recipe_meant(recipe, changes)
-    choose_recipe(recipe, False, changes)
+    choose_recipe(recipe_meant(recipe, False, changes), False, changes)
     labels = load_taxonomy(taxonomy) if taxonomy else None
     columns = [label_column] if isinstance(label_column, str) else label_column or ()
     options = TableOptions(task, labels, text_column, columns, encoding)
@@ -75,6 +74,7 @@ def train(
             for warning in prepared.warnings:
                 warn(warning)
         pairs = prepared.heads[0].reads == "pair"
+        recipe = recipe_meant(recipe, pairs, changes)
         chosen = choose_recipe(recipe, pairs, changes)
         if chosen.method == "written" and [head.name for head in prepared.heads] != ["fallacy"]:
             raise InputError(f"The recipe {recipe} learns only fallacies. Use the default one.")
