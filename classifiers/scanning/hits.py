@@ -59,7 +59,7 @@ class Judge:
                 taken.update((window.first, window.last))
                 label = likeliest(window)
                 words = window.weightiest(self.text, "fallacy", label)
-                yield Hit("fallacy", *window.span, label, sigmoid(window.suspicion), words)
+                yield Hit("fallacy", *window.span, label, sigmoid(self.margin(window)), words)
 
     def techniques(self, windows: Sequence[Window]) -> Iterator[Hit]:
         """The strongest techniques of each sentence."""

@@ -41,7 +41,7 @@ class Thresholds(BaseModel):
     technique_slope: float
     """By how much a threshold must rise for sound prose to pass it e times less often."""
     persuasion_share: float
-    """The part that persuasion has in the disinformation score, beside that head's own."""
+    """The part that persuasion has in an article's disinformation score, beside that head's own."""
     disinformation_spread: float
     """How far above a long sound text's score that of one sound sentence may stray."""
     short_text_cost: float = 0.0

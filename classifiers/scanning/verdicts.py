@@ -37,9 +37,11 @@ class Tally:
 
     def disinformation_score(self, thresholds: Thresholds) -> float:
         """A mean, so length adds nothing. A short text's mean strays more, and is marked down."""
-        share = thresholds.persuasion_share
+        short = max(0.0, 1 - self.words / _SHORT_WORDS)
+        # In a post or a comment, persuasion tells little: ordinary chat is full of it.
+        share = thresholds.persuasion_share * (1 - short)
         mean = ((1 - share) * self.disinformation + share * self.persuasion) / self.words
-        mean -= thresholds.short_text_cost * max(0.0, 1 - self.words / _SHORT_WORDS)
+        mean -= thresholds.short_text_cost * short
         return mean - thresholds.disinformation_spread / math.sqrt(max(1.0, self.words / 20))
 
 

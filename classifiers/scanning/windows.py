@@ -41,8 +41,7 @@ class Window:
 
     @property
     def suspicion(self) -> float:
-        """The logit of its holding some fallacy."""
-        return -logit(self.reading.probabilities["fallacy"][NO_FALLACY])
+        return suspicion(self.reading)
 
     def weightiest(self, text: str, head: str, label: str) -> tuple[str, ...]:
         """The few words of the document that did most for a label."""
@@ -58,6 +57,13 @@ class Window:
         words = {place: word for place, word in words.items() if word.lower() not in _FILLERS}
         best = sorted(words, key=lambda place: -weights[place])[:_WORDS_SHOWN]
         return tuple(dict.fromkeys(words[place] for place in sorted(best)))
+
+
+def suspicion(reading: Reading) -> float:
+    """The log odds of the likeliest fallacy against none. Many faint ones don't add up to one."""
+    scores = reading.probabilities["fallacy"]
+    best = max(score for label, score in scores.items() if label != NO_FALLACY)
+    return logit(best / (best + scores[NO_FALLACY]))
 
 
 def read_windows(

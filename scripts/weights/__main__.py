@@ -15,18 +15,25 @@ from rhetograph.classifiers.encoder.keeping import export_weights, remove_weight
 from rhetograph.classifiers.encoder.weights import CARD, SHIPPED
 from rhetograph.classifiers.scanning.thresholds import FILE
 from rhetograph.training import train
+from rhetograph.training.finetune.recipes import LARGE
 
-from . import refitting, rhetoric, stance
+from . import rhetoric, stance
 from .calibrating import calibrate
 from .credits import credited, shipped_card
 from .kept_back import kept_back
 from .remembering import Remembering
 
-BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-_SHARED = {"tuned_layers": 6, "batch": 32, "rank": 16, "head_rate": 1e-4}
 SETTINGS: dict[str, dict[str, Any]] = {
-    "rhetoric": _SHARED | {"layers": 10, "epochs": 2, "rate": 8e-4},
-    "stance": _SHARED | {"epochs": 1, "rate": 6e-4},
+    "rhetoric": {"layers": 16, "ridge": 0.7},
+    "stance": {
+        "base": LARGE,
+        "tuned_layers": 6,
+        "epochs": 1,
+        "batch": 32,
+        "rank": 8,
+        "rate": 5e-4,
+        "head_rate": 1e-4,
+    },
 }
 
 
@@ -36,14 +43,9 @@ def build(name: str, without: str | None) -> str:
     if draft not in weights_names():
         rows = rhetoric.rows() if name == "rhetoric" else stance.rows()
         sources = credited(row for row in rows if row.source != without)
-        train(draft, *sources, base=BASE, progress=_say, warn=_say, **SETTINGS[name])
+        train(draft, *sources, progress=_say, warn=_say, **SETTINGS[name])
     folder = find_weights(draft).folder
     if name == "rhetoric" and not (folder / FILE).is_file():
-        if without != refitting.SOURCE:
-            _say("fitting the fallacy head again")
-            refitting.refit(
-                find_weights(draft), [r for r in rhetoric.rows() if r.source != without]
-            )
         set_thresholds(draft)
     return draft
 

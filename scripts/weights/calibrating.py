@@ -9,6 +9,7 @@ import numpy as np
 from rhetograph.classifiers.scanning import Scan
 from rhetograph.classifiers.scanning.hits import TECHNIQUES
 from rhetograph.classifiers.scanning.thresholds import Level, Thresholds, logit
+from rhetograph.classifiers.scanning.windows import suspicion
 from rhetograph.schemas.persuasion import STRATEGIES
 from rhetograph.schemas.taxonomy import NO_FALLACY
 
@@ -47,15 +48,15 @@ START = Thresholds(
         for name, a in ALLOWED.items()
     },
     strategies={strategy.id: 0 for strategy in STRATEGIES},
-    pair_gate=-3.0,
-    pair_cost=0.6,
+    pair_gate=-2.0,
+    pair_cost=0.3,
     free_sentences=15,
     fallacy_slope=0,
     technique_slope=0,
     persuasion_share=0.5,
     disinformation_spread=1.5,
-    # The least that keeps flagged dev comments under a tenth.
-    short_text_cost=1.5,
+    # The least that keeps flagged dev sentences under 2%.
+    short_text_cost=1.0,
 )
 # What is read again or in pairs depends on the threshold, so the threshold is found in rounds.
 _ROUNDS = 3
@@ -63,13 +64,14 @@ _ROUNDS = 3
 
 def calibrate(encoder: Remembering, dev: KeptBack, start: Thresholds = START) -> Thresholds:
     """`start`, with every threshold and slope measured."""
-    read = [r.probabilities for r in encoder.read([x for s in dev.sentences for x in singles(s)])]
+    read = encoder.read([x for s in dev.sentences for x in singles(s)])
     techniques = [
-        max(logit(p) for x, p in r["persuasion"].items() if x in TECHNIQUES) for r in read
+        max(logit(p) for x, p in r.probabilities["persuasion"].items() if x in TECHNIQUES)
+        for r in read
     ]
     found = start.model_copy(
         update={
-            "fallacy_slope": _slope([-logit(r["fallacy"][NO_FALLACY]) for r in read]),
+            "fallacy_slope": _slope([suspicion(r) for r in read]),
             "technique_slope": _slope(techniques),
         }
     )

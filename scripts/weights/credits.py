@@ -19,10 +19,6 @@ what a head needs, the recipe infers it: ordinary prose counts as sound, for exa
 are the recipe's, and not those of the people named above. Several sources state no licence or
 allow research use only, so check that they suit your use.
 """
-_REFITTED = """
-The fallacy head was fitted a second time, for the labels of `reddit_sahai`. Its scores above are
-from after that, on held-out rows that include the near-duplicates.
-"""
 
 
 def credited(rows: Iterable[Row]) -> list[Rows]:
@@ -38,8 +34,7 @@ def credited(rows: Iterable[Row]) -> list[Rows]:
 
 def shipped_card(weights: Weights) -> str:
     """The usual model card, and where these weights come from."""
-    card = model_card(weights.name, weights.manifest) + _ORIGIN.format(name=weights.name)
-    return card + _REFITTED * ("refitted_on" in weights.manifest.settings)
+    return model_card(weights.name, weights.manifest) + _ORIGIN.format(name=weights.name)
 
 
 def _credit(name: str) -> tuple[str, str]:

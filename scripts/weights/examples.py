@@ -30,9 +30,9 @@ class Example:
     weight: float = 1.0
 
 
-def is_tuning(group: str) -> bool:
-    """Whether a document is among the sixth that is never trained on."""
-    return draw("tuning", group) < 1 / 6
+def is_tuning(group: str, *, halved: bool = False) -> bool:
+    """Whether a document is among the sixth that is held out, or among half of those."""
+    return draw("tuning", group) < (1 / 12 if halved else 1 / 6)
 
 
 def sets_thresholds(group: str) -> bool:

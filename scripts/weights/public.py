@@ -60,7 +60,9 @@ def reddit() -> Iterator[Example]:
             longest = sorted(singles(text), key=len)[::-1]
             parts = [*longest[:1], *(x for x in longest[1:3] if len(x) > 60)]
             for part in [*parts, *some(doubles(text), draw(text) < 0.7)]:
-                yield Example("reddit_sahai", part, SOUND, group=text)
+                # Some also teach that heated chat isn't disinformation.
+                false = False if draw("chat", text) < 0.4 else None
+                yield Example("reddit_sahai", part, SOUND, disinformation=false, group=text)
         elif kind == "cleared" and len(readable(text)) < 260:
             # Each was cleared of one fallacy only, so it counts for less.
             yield Example("reddit_sahai", readable(text), SOUND, group=text, weight=0.4)
@@ -115,8 +117,7 @@ def _around(item: Item) -> list[str]:
 def news() -> Iterator[Example]:
     items = load_dataset("ptc_sentences", "dev").items
     shares = marked_shares(items)
-    plain = some((item for item in items if not item.spans), 3000, _text)
-    for item in [*(item for item in items if item.spans), *plain]:
+    for item in items:
         used = tuple(dict.fromkeys(span.label for span in item.spans))
         fallacy = next((_PTC_FALLACIES[x] for x in used if x in _PTC_FALLACIES), None)
         # No set of news articles that may be trained on is labelled for disinformation. The

@@ -9,6 +9,8 @@ from rhetograph.classifiers.scanning.thresholds import Thresholds
 
 from .examples import singles
 
+_AT_ONCE = 1000
+
 
 class Remembering:
     """An encoder that reads each text once."""
@@ -19,8 +21,9 @@ class Remembering:
 
     def read(self, queries: Sequence[Query | str], *, contributions: bool = False) -> list[Reading]:
         texts = [query if isinstance(query, str) else query.text for query in queries]
-        if new := [text for text in dict.fromkeys(texts) if text not in self.known]:
-            self.known |= zip(new, self._encoder.read(new), strict=True)
+        new = sorted({text for text in texts if text not in self.known}, key=lambda x: (len(x), x))
+        for part in (new[at : at + _AT_ONCE] for at in range(0, len(new), _AT_ONCE)):
+            self.known |= zip(part, self._encoder.read(part), strict=True)
         return [self.known[text] for text in texts]
 
     def scans(self, texts: Iterable[str], thresholds: Thresholds, level: str) -> list[Scan]:

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from rhetograph.classifiers.encoder import load_encoder
@@ -21,6 +22,7 @@ from rhetograph.classifiers.scanning.thresholds import read_thresholds
 from rhetograph.evals.datasets import Item, load_dataset
 from rhetograph.schemas.taxonomy import NO_FALLACY, load_taxonomy
 
+from .calibrating import fallacy_margin
 from .examples import singles
 from .remembering import Remembering
 
@@ -31,6 +33,7 @@ LEVELS = ("low", "medium", "high")
 
 
 def comments(scanner: Scanner) -> Figures:
+    margins: dict[tuple[str, str], list[float]] = {}
     for level in LEVELS:
         for kind, limit in (("fallacious", None), ("sampled", 1500), ("cleared", 300)):
             rows = load_dataset("reddit_sahai", "test", where={"kind": kind}, limit=limit)
@@ -38,6 +41,11 @@ def comments(scanner: Scanner) -> Figures:
             yield {"set": f"reddit_sahai, {kind}", "level": level, **_flagged(scanned)}
             if (level, kind) == ("medium", "fallacious"):
                 yield {"set": "reddit_sahai", "labels": _by_label(scanned)}
+            margins[level, kind] = [fallacy_margin(scan) for _, scan in scanned]
+    # For comparing with other systems: the threshold here is set on the scored rows.
+    edge = np.quantile(margins["medium", "sampled"], 0.95)
+    found = _share([bool(margin > edge) for margin in margins["medium", "fallacious"]])
+    yield {"set": "reddit_sahai", "found_at_5_percent": found}
 
 
 def prose(scanner: Scanner) -> Figures:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rhetograph.evals.datasets import Item, load_dataset
 from rhetograph.training import Row
 
-from .examples import draw, is_tuning, some
+from .examples import draw, some
 from .overlap import TestRows
 
 NEUTRAL = "no_argument"
@@ -30,7 +30,7 @@ def rows() -> Iterator[Row]:
 
 
 def _rows() -> Iterator[Row]:
-    for name, count, strays in (("perspectrum", 4500, 300), ("argkp", 1500, 150)):
+    for name, count, strays in (("perspectrum", 1700, 150), ("argkp", 400, 50)):
         items = some(load_dataset(name, "train"), count + strays)
         for item in items[:count]:
             yield _varied(name, item.text, item.inputs["thesis"], item.labels[0])
@@ -39,14 +39,23 @@ def _rows() -> Iterator[Row]:
             if not _words(item.inputs["thesis"]) & _words(other.inputs["thesis"]):
                 yield _varied(name, item.text, other.inputs["thesis"], NEUTRAL)
         yield from (_held_out(name, item) for item in some(load_dataset(name, "dev"), _HELD_OUT))
-    for item in some(load_dataset("iam", "train"), 2600):
-        yield _varied("iam", item.text, item.inputs["thesis"], item.labels[0])
-    # Only its dev split has neutral rows.
+    yield from _iam()
+
+
+def _iam() -> Iterator[Row]:
+    """Only its dev split has neutral rows. Its claims come too, or the topic would tell."""
     dev = load_dataset("iam", "dev").items
-    for item in some((x for x in dev if x.labels == (NEUTRAL,) and not is_tuning(x.text)), 3600):
+    apart = set(some({item.inputs["thesis"] for item in dev}, 10))
+    taught = [item for item in dev if item.inputs["thesis"] not in apart]
+    claims = [item for item in taught if item.labels != (NEUTRAL,)]
+    for item in [*claims, *some(load_dataset("iam", "train"), 600)]:
+        yield _varied("iam", item.text, item.inputs["thesis"], item.labels[0])
+    for item in some((item for item in taught if item.labels == (NEUTRAL,)), 2200):
         row = _varied("iam", item.text, item.inputs["thesis"], NEUTRAL)
         yield replace(row, weight=_NEUTRAL_WEIGHT)
-    yield from (_held_out("iam", x) for x in some((x for x in dev if is_tuning(x.text)), 400))
+    yield from (
+        _held_out("iam", x) for x in some((x for x in dev if x.inputs["thesis"] in apart), 600)
+    )
 
 
 def _held_out(source: str, item: Item) -> Row:

@@ -63,6 +63,8 @@ def test_an_argument_over_two_sentences_is_one_hit_unless_the_speaker_changes():
         "Her critics say that the mayor is an idiot with vile plans.",
         "The mayor is an idiot with vile plans, her rival said.",
         "An actor says that garlic cures all colds. That is a poor argument.",
+        'Her rivals called the plan "vile" and asked for an inquiry.',
+        "A rival has described the mayor as “an idiot”.",
     ],
 )
 def test_other_peoples_words_are_not_charged_to_the_author(text):
@@ -77,6 +79,8 @@ def test_other_peoples_words_are_not_charged_to_the_author(text):
         "He says that the plan will save money, but he is an idiot.",
         'Only an idiot would write "the plan will save money".',
         "I say that the mayor is an idiot.",
+        'I have called the mayor "an idiot" before.',
+        'The so-called mayor is "an idiot".',
         "An actor says that garlic cures all colds.",
     ],
 )
@@ -105,6 +109,7 @@ def test_a_weak_hit_needs_a_higher_sensitivity_or_a_shorter_text():
     weak = "He is rather dim."
     assert quotes(f"{weak} {PLAIN} {PLAIN} {PLAIN}") == [weak]
     assert quotes(weak, "low") == []
+    assert 0.5 <= scan(weak).hits[0].score < scan(INSULT).hits[0].score
     assert quotes(" ".join([weak, *[PLAIN] * 300, INSULT])) == [INSULT]
 
 
