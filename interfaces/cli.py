@@ -1,6 +1,8 @@
 """The `rhetograph` command. Commands import what they need when they run, so `--help` is quick."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -82,7 +84,12 @@ def global_flags(
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 after a result, 1 if the model or the run failed, 2 for bad usage or input."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Collecting among the objects that torch and transformers import, and again on the way
+        # out, would be a sixth of a short check's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     end = arguments.index("--") if "--" in arguments else len(arguments)
     flags = [argument for argument in arguments[:end] if argument != "--debug"]
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
