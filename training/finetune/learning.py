@@ -74,12 +74,10 @@ def _by_writing(job: Job, progress: Progress) -> Learned:
 
 
 def _with_kernel(job: Job, progress: Progress) -> Learned:
-    heads, (train, held), frozen = (
-        job.prepared.heads,
-        _examples(job, progress),
-        _frozen(job, progress),
-    )
-    network, frozen.keeps_states = frozen.network, False
+    train, held = _examples(job, progress)
+    frozen = _frozen(job, progress)
+    frozen.keeps_states = False
+    heads, network = job.prepared.heads, frozen.network
     with closing(frozen):
         windows = [*train.windows, *held.windows]
         warnings = frozen.plan([window for each in windows for window in each], progress)
