@@ -1,8 +1,8 @@
-"""What a hundred corrections gain on other texts, on dev comments that `rhetoric` never learned.
+"""What fifty corrections gain on other texts, on dev comments that `rhetoric` never learned.
 
     python -m scripts.weights.corrections
 
-The gold labels stand in for a user, who corrects the first hundred mistakes. It works in a home of
+The gold labels stand in for a user, who corrects the first fifty mistakes. It works in a home of
 its own, and prints JSON lines.
 """
 
@@ -23,12 +23,12 @@ from .examples import draw, is_tuning, singles
 from .kept_back import kept_back
 from .remembering import Remembering
 
-CORRECTIONS = 100
+CORRECTIONS = 50
 
 
 def measure(encoder: Remembering) -> None:
     dev = load_dataset("reddit_sahai", "dev", where={"kind": "fallacious"})
-    gold = {item.text: item for item in dev if is_tuning(item.text)}
+    gold = {item.text: item for item in dev if is_tuning(item.text, halved=True)}
     texts = sorted((text for text in [*gold, *kept_back().comments] if singles(text)), key=draw)
     scans = encoder.scans(texts, read_thresholds(encoder.weights.folder), "medium")
     mine, rest = Corrections("measured"), dict(zip(texts, scans, strict=True))
