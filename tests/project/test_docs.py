@@ -1,10 +1,12 @@
 import re
 import shlex
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from rhetograph.graphs import build
+from rhetograph.models.local import turn
 from support import ROOT
 from support.docs import blocks
 from support.fakes import obliging
@@ -12,7 +14,19 @@ from support.fakes import obliging
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@pytest.fixture
+def short_replies(monkeypatch):
+    """The small model repeats itself up to any limit, which takes minutes on a slow machine."""
+    whole = turn.Turn
+
+    def short(engine, request, **rest):
+        return whole(engine, replace(request, length=min(request.length, 32)), **rest)
+
+    monkeypatch.setattr(turn, "Turn", short)
+
+
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_replies")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda p: p.name
 )
@@ -63,6 +77,7 @@ def test_the_scheme_that_the_architecture_page_adds_runs(tmp_path):
 def test_the_commands_of_the_readme_run(cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RHETOGRAPH_MODEL")  # As for a new user, who gets the encoders.
     lines = "".join(blocks("README.md", "sh")).splitlines()
     commands = [shlex.split(line, comments=True) for line in lines if line.startswith("rhetograph")]
     assert [cli(*command[1:]).code for command in commands] == [0] * 4
