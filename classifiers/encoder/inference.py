@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import torch
 from safetensors.torch import load
@@ -103,15 +104,19 @@ class HeadsEncoder:
         ]
         by_token = None
         if contributions and self.weights.manifest.layout.pooling == "mean":
-            columns = iter((self._output.by_token(torch.cat(tokens)) / sizes.sum()).T.tolist())
-            by_token = TokenLogits(
-                query.text,
-                [offset for window in windows for offset in window.offsets],
-                {h.name: {label: next(columns) for label in h.labels} for h in self._heads},
-                {h.name: () if h.multi_label else h.labels for h in self._heads},
-            )
+            by_token = cache(partial(self._token_logits, query.text, windows, tokens))
         whole = self._probabilities(logits[-1])
         return Reading(whole, parts, sum(len(w.ids) for w in windows), token_logits=by_token)
+
+    def _token_logits(self, text: str, windows: list[Window], tokens: list[Tensor]) -> TokenLogits:
+        joined = torch.cat(tokens)
+        columns = iter((self._output.by_token(joined) / len(joined)).T.tolist())
+        return TokenLogits(
+            text,
+            [offset for window in windows for offset in window.offsets],
+            {h.name: {label: next(columns) for label in h.labels} for h in self._heads},
+            {h.name: () if h.multi_label else h.labels for h in self._heads},
+        )
 
     def _probabilities(self, logits: Tensor) -> Probabilities:
         found: Probabilities = {}

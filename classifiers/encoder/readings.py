@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -73,7 +73,8 @@ class Reading:
     tokens: int
     written: str | None = None
     """From a model that writes its label: its words. If they are no label, it has no answer."""
-    token_logits: TokenLogits | None = field(default=None, repr=False, compare=False)
+    token_logits: Callable[[], TokenLogits] | None = field(default=None, repr=False, compare=False)
+    """Worked out when called, since few of a document's sentences need them."""
 
     def contributions(
         self, head: str, label: str, against: str | None = None
@@ -85,7 +86,7 @@ class Reading:
         """
         if self.token_logits is None:
             return []
-        text, offsets, shares, rivals = self.token_logits
+        text, offsets, shares, rivals = self.token_logits()
         others = [shares[head][other] for other in ([against] if against else rivals[head])]
         words = [word.span() for word in re.finditer(r"\w+(?:['’-]\w+)*|[^\w\s]+", text)]
         ends = [end for _, end in words]
