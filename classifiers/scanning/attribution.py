@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...readers.text.passages import Span
 from .sentences import Sentence
+from .wording import wording
 
 # Shorter quotations are scare quotes or names, and so the author's own choice of words.
 _SHORTEST_QUOTATION = 4
@@ -55,6 +56,11 @@ class Borrowed(NamedTuple):
     disowned: bool
     """Whether the author rebuts them or sets them off, and so can't be leaning on them."""
 
+    @property
+    def unread(self) -> tuple[Span, ...]:
+        """The parts that count for nothing, not even in the whole text's verdicts."""
+        return self.spans if self.disowned else ()
+
 
 def borrowed(text: str, sentences: Sequence[Sentence]) -> list[Borrowed]:
     """For each sentence, what it quotes or reports."""
@@ -73,7 +79,9 @@ def borrowed(text: str, sentences: Sequence[Sentence]) -> list[Borrowed]:
         rebutted = bool(spans and _REBUTTAL.search(text, start, following.end))
         set_off = any(text[a] == ">" or (a <= start and b >= end) for a, b in spans)
         found.append(Borrowed(tuple(spans), rebutted or set_off))
-    return found
+    own = (wording(text, s[:2], part.unread).text for s, part in zip(sentences, found, strict=True))
+    # With no word of the author's own, the quotations were given in order to be judged.
+    return found if any(own) else [Borrowed((), False)] * len(found)
 
 
 def _quotations(text: str, sentences: Sequence[Sentence]) -> Iterator[Span]:

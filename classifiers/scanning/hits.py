@@ -44,7 +44,8 @@ class Judge:
             spans = [span for part in parts for span in part.spans]
             labels = [likeliest(window)] if self.margin(window) >= 0 else self._used(window)
             leaning = _MADE_OF_REPORTS.issuperset(labels) and not any(p.disowned for p in parts)
-            if spans and labels and not leaning:
+            is_read_without = window.first == window.last and parts[0].disowned
+            if spans and labels and not leaning and not is_read_without:
                 again.append((window.first, window.last, spans))
             else:
                 kept.append(window)

@@ -39,8 +39,10 @@ class Scan:
     """Those of that hit, or of the most suspect sentence, shifted so that `no_fallacy` is over a
     half exactly when there is no hit."""
     strategies: tuple[str, ...]
-    """The strategies that the text holds. Unlike hits, they count quoted words too."""
+    """The strategies that the text holds. Unlike hits, they count quotations within a sentence."""
     strategy_probabilities: dict[str, float]
     disinformation: bool
     disinformation_probability: float
     """How much the text reads like disinformation. No fact is checked."""
+    quotations_left_out: bool
+    """Whether the verdicts leave out words that the author rebuts or sets off as another's."""

@@ -63,7 +63,8 @@ def scan_with(
     tally = Tally()
     suspects: list[Window] = []
     for places in _stretches(sentences):
-        singles = read_windows(encoder, text, sentences, [(i, i, ()) for i in places])
+        runs = [(i, i, judge.borrowed[i].unread) for i in places]
+        singles = read_windows(encoder, text, sentences, runs)
         firsts = pairs_worth_reading(sentences, singles, thresholds.pair_gate, judge.fallacy)
         pairs = read_windows(encoder, text, sentences, [(i, i + 1, ()) for i in firsts])
         own = judge.own(encoder, [*singles, *pairs])
@@ -79,7 +80,8 @@ def scan_with(
     if not tally.words:
         raise InputError("The text has no words to read. Give a sentence or more.")
     if len(sentences) > 1 and len(text) <= _SHORT_CHARACTERS:
-        tally.add_strategies(read_windows(encoder, text, sentences, [(0, len(sentences) - 1, ())]))
+        whole = (0, len(sentences) - 1, [span for part in judge.borrowed for span in part.unread])
+        tally.add_strategies(read_windows(encoder, text, sentences, [whole]))
 
     shift = level.strategy_shift + thresholds.technique_slope * longer
     strategies = {
@@ -103,6 +105,7 @@ def scan_with(
         strategy_probabilities=strategies,
         disinformation=disinformation >= 0.5,
         disinformation_probability=disinformation,
+        quotations_left_out=any(part.unread for part in judge.borrowed),
     )
 
 

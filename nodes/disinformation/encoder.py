@@ -44,6 +44,8 @@ def verdict_scanned(weights: Weights, text: str, scan: Scan) -> Json:
     update = encoders.labelled(weights, {"disinformation": share, "not_flagged": 1 - share})
     reads = "reads" if scan.disinformation else "doesn't read"
     why = f"Taken as a whole, its wording {reads} like disinformation."
+    if scan.quotations_left_out:
+        why += " That leaves out what it only quotes or rebuts: to judge that, check it alone."
     return update | {
         "strategies": strategies,
         "explanation": f"{why} {strategies_named(strategies)}",

@@ -88,6 +88,24 @@ def test_the_authors_own_words_beside_them_are(text):
     assert quotes(text) == [text]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "> The vaccine is a vile hoax from start to end.\nNo.",
+        "A post claims that the vaccine is a vile hoax from start to end. That is false.",
+        'It read: "Wake up. The vaccine is a vile hoax, and a hoax that we all pay for." Odd.',
+    ],
+)
+def test_nor_do_they_count_in_the_verdicts_once_rebutted_or_set_off(text):
+    found = scan(text)
+    assert (found.strategies, found.disinformation) == ((), False)
+
+
+def test_a_text_of_nothing_but_quotations_is_judged():
+    found = scan("> The vaccine is a vile hoax.\n\n> The moon landing was a hoax.")
+    assert (found.strategies, found.disinformation) == (("manipulative_wording",), True)
+
+
 def test_words_are_the_documents_own_in_spite_of_markup_and_capitals():
     (hit,) = scan("@bo https://example.org/x WHAT AN **IDIOT** HE IS, TRULY AND WHOLLY").hits
     assert (hit.label, hit.words) == ("ad_hominem", ("IDIOT",))

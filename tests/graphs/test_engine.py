@@ -26,6 +26,16 @@ def test_by_default_one_pass_finds_everything_with_no_model(encoder):
     assert encoder.characters < 2 * len(TEXT)
 
 
+def test_the_verdict_says_when_it_leaves_a_quotation_out():
+    hoax = "It is all a hoax from start to end."
+    alone, rebutted = (
+        build("check").invoke({"text": text})["disinformation"]
+        for text in (hoax, f"> {hoax}\n\nThat is false.")
+    )
+    assert (alone["label"], rebutted["label"]) == ("disinformation", "not_flagged")
+    assert ["leaves out" in each["explanation"] for each in (alone, rebutted)] == [False, True]
+
+
 def test_a_reason_names_the_words_and_the_fair_use():
     for finding, word in zip(
         build("check").invoke({"text": TEXT})["findings"], ["idiot", "vile"], strict=True
