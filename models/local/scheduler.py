@@ -97,6 +97,7 @@ class Scheduler:
         return True
 
     def _admit(self) -> None:
+        is_full = False
         for job in list(self._waiting):
             if len(self._active) >= MOST_JOBS:
                 return
@@ -110,8 +111,13 @@ class Scheduler:
                 # Another job is reading the same beginning, which will soon be in the cache.
                 continue
             held = sum(other.prompt - other.cached + other.growth for other in self._active)
-            if held and (held + job.prompt - known + job.growth) * self._token_bytes > ACTIVE_BYTES:
-                return
+            needed = job.prompt - known + job.growth
+            # A short question on a long text that was just read skips the queue: by its turn,
+            # the texts ahead of it would have pushed its own out of the cache.
+            if not known - job.fixed > PASS_TOKENS >= needed:
+                is_full |= held > 0 and (held + needed) * self._token_bytes > ACTIVE_BYTES
+                if is_full:
+                    continue
             job.past, job.cached, job.done = past, known, known
             self._waiting.remove(job)
             self._active.append(job)
