@@ -49,6 +49,8 @@ def on_threads(plan: Plan, limits: Limits) -> Generator[Running]:
     """Rows on threads of this process."""
     throttle = Throttle(limits.concurrency, limits.budget, limits.max_call_cost)
     # A few spare rows are made ready while the others wait for replies, so no slot stands idle.
-    threads = limits.concurrency + limits.concurrency // 4
+    # On an embedded model they would come between a row's calls, and evict its cached text.
+    spare = 0 if plan.embeds_model else limits.concurrency // 4
+    threads = limits.concurrency + spare
     with closing(limits.open_cache()) as cache:
         yield Running(throttle, Worker(plan.graph, plan.blank, cache, throttle, threads).run)

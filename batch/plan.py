@@ -57,8 +57,12 @@ class Plan:
     @property
     def in_process(self) -> bool:
         """Whether a model's weights are loaded where the rows run."""
-        encodes = self.weights is not None or self.job.graph == "verify"
-        return encodes or any(name.startswith("hf:") for name in self.models)
+        return self.weights is not None or self.job.graph == "verify" or self.embeds_model
+
+    @property
+    def embeds_model(self) -> bool:
+        """Whether a language model is among those."""
+        return any(name.startswith("hf:") for name in self.models)
 
     @property
     def unpriced(self) -> list[str]:
