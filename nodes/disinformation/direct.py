@@ -29,10 +29,10 @@ class RephrasedState(DisinformationState):
     rephrased_question: str | None
 
 
-def at_threshold(update: Json, run: Run[DisinformationOptions]) -> Json:
-    """The verdict by its probability, where the call or the default model has a threshold."""
+def at_threshold(update: Json, run: Run[DisinformationOptions], default: float) -> Json:
+    """The verdict by its probability: at the call's threshold, or the default model's `default`."""
     usual = run.model.name == DEFAULT_MODEL and run.options.method == "van"
-    threshold = getattr(run.options, "threshold", None) or (usual and _THRESHOLD)
+    threshold = getattr(run.options, "threshold", None) or (usual and default)
     shares = update.get("probabilities") or {}
     if not threshold or update["status"] != "ok":
         return update
@@ -43,7 +43,7 @@ def at_threshold(update: Json, run: Run[DisinformationOptions]) -> Json:
     if label == update["label"]:
         return update
     # What the model wrote argues for its own answer.
-    why = f"Its probability is {shares['disinformation']:.2f}, and the threshold is {threshold:g}."
+    why = f"Its probability is {shares['disinformation']:.2g}, and the threshold is {threshold:g}."
     changed = {"label": label, "reply_label": label, "confidence": shares[label], "turns": []}
     return update | changed | {"explanation": why if run.options.explain else None}
 
@@ -54,7 +54,8 @@ def method_form(run: Run[DisinformationOptions]) -> Form:
 
 @step(DISINFORMATION)
 def classify(state: DisinformationState, run: Run[DisinformationOptions]) -> Json:
-    return at_threshold(ask_form(state, run, "disinformation/direct", method_form(run))[0], run)
+    update, _ = ask_form(state, run, "disinformation/direct", method_form(run))
+    return at_threshold(update, run, _THRESHOLD)
 
 
 @step(DISINFORMATION)

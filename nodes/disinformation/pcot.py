@@ -19,6 +19,9 @@ from .task import DISINFORMATION
 NO_PERSUASION = (
     "No persuasion was found in the text, and without it the verdict is far less reliable."
 )
+# Shown an analysis, the default model ranks texts as well as before, but says yes even less.
+# This is from dev rows: see docs/benchmarks.md.
+_THRESHOLD = 0.002
 
 
 class PcotState(DisinformationState):
@@ -50,7 +53,7 @@ def classify(state: PcotState, run: Run[DisinformationOptions]) -> Json:
         run.warn(NO_PERSUASION)
     update, _ = ask_form(state, run, "disinformation/pcot", method_form(run))
     named = [] if isinstance(found, str) else [s for s in found if s["strategy"] != "persuasion"]
-    return at_threshold(update, run) | {"strategies": named or None}
+    return at_threshold(update, run, _THRESHOLD) | {"strategies": named or None}
 
 
 @step(DISINFORMATION)

@@ -122,8 +122,8 @@ class VerdictOptions(DisinformationOptions):
         default=None,
         gt=0,
         lt=1,
-        description="Flag a text from this probability on. By default 0.1 on the default embedded "
-        "model with the method 'van', and otherwise the model's own answer stands.",
+        description="Flag a text from this probability on. On the default embedded model with the "
+        "method 'van' it is 0.1, or 0.002 in PCoT. Otherwise the model's own answer stands.",
     )
 
 

@@ -44,6 +44,7 @@ class Results:
         return {
             "scheme": scheme["graph"],
             "baseline": baseline["graph"],
+            "data": data["dataset"],
             "n": data["n"],
             "difference": sign * pair["differences"][measure],
             "interval": sorted(sign * end for end in pair["intervals"][measure]),

@@ -28,3 +28,14 @@ def test_a_threshold_decides_by_the_probability(server):
     assert graph.invoke(TEXT)["label"] == "not_flagged"
     result = graph.invoke(TEXT, context={"threshold": 0.2})
     assert (result["label"], round(result["confidence"], 2)) == ("disinformation", 0.3)
+
+
+def test_on_the_default_model_pcot_has_a_lower_threshold_of_its_own(server, monkeypatch):
+    monkeypatch.setattr("rhetograph.nodes.disinformation.direct.DEFAULT_MODEL", "openai:m")
+    shares = [{"token": t, "logprob": math.log(p)} for t, p in (("No", 0.996), ("Yes", 0.004))]
+    server.script(completion("No", logprobs=[shares[0] | {"top_logprobs": shares}]))
+    direct = build("disinformation_direct", model="openai:m").invoke(TEXT)
+    graph = build("disinformation_pcot", model="openai:m", answers="scored", explain=True)
+    pcot = graph.invoke(TEXT)
+    assert (direct["label"], pcot["label"]) == ("not_flagged", "disinformation")
+    assert pcot["explanation"] == "Its probability is 0.004, and the threshold is 0.002."
