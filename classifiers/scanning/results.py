@@ -39,7 +39,7 @@ class Scan:
     """Those of that hit, or of the most suspect sentence, shifted so that `no_fallacy` is over a
     half exactly when there is no hit."""
     strategies: tuple[str, ...]
-    """The strategies that the text holds. Unlike hits, they count quotations within a sentence."""
+    """The strategies that the text holds. Quoted words count, unless rebutted or set off."""
     strategy_probabilities: dict[str, float]
     disinformation: bool
     disinformation_probability: float

@@ -114,7 +114,8 @@ class Scheduler:
             needed = job.prompt - known + job.growth
             # A short question on a long text that was just read skips the queue: by its turn,
             # the texts ahead of it would have pushed its own out of the cache.
-            if not known - job.fixed > PASS_TOKENS >= needed:
+            is_follow_up = known - job.fixed > PASS_TOKENS and needed <= PASS_TOKENS
+            if not is_follow_up:
                 is_full |= held > 0 and (held + needed) * self._token_bytes > ACTIVE_BYTES
                 if is_full:
                     continue
